@@ -1,0 +1,78 @@
+// A grid in block RAM, stepped by passing it through the stream.
+//
+// While `ready` is 1, a rising edge with `shift` replaces the word at the cursor, `dout`, by `din` and moves on in
+// row-major order; one with `step` takes TICKS ticks. A word is LANES cells. Shift whole frames between steps.
+module frame #(
+    parameter CHANNELS = 1,
+    parameter LANES = 1,
+    parameter TICKS = 1,
+    parameter WORDS = 2,
+    parameter HEIGHT = 2,
+    parameter WRAP = 1,
+    parameter [WORDS*HEIGHT*LANES*CHANNELS-1:0] START = 0
+) (
+    input wire clk,
+    input wire step,
+    input wire shift,
+    input wire [LANES*CHANNELS-1:0] din,
+    output reg [LANES*CHANNELS-1:0] dout,
+    output wire ready
+);
+    localparam BITS = LANES * CHANNELS, TOTAL = WORDS * HEIGHT;
+    // A grid that wraps is sent with a margin from its far sides, as wide as TICKS ticks can see.
+    localparam SIDE = WRAP != 0 ? (TICKS + LANES - 1) / LANES : 0, TOP = WRAP != 0 ? TICKS : 0;
+    localparam SENT_WORDS = WORDS + 2 * SIDE, SENT_LINES = HEIGHT + 2 * TOP;
+    localparam A = $clog2(TOTAL), X = $clog2(SENT_WORDS + 1), Y = $clog2(SENT_LINES + 1);
+    localparam [31:0] LAST = TOTAL - 1, LINE = WORDS, LAST_WORD = WORDS - 1, LAST_LINE = TOTAL - WORDS;
+    localparam [31:0] FIRST_WORD = (WORDS - SIDE % WORDS) % WORDS, FIRST_LINE = (HEIGHT - TOP % HEIGHT) % HEIGHT * WORDS;
+    localparam [31:0] END_X = SENT_WORDS - 1, END_Y = SENT_LINES - 1, LEFT = SIDE, UPPER = TOP, LINES = HEIGHT;
+
+    // Two frames, interleaved: a step reads bank `bank` and writes the other.
+    (* no_rw_check *) reg [BITS-1:0] memory[0:2*TOTAL-1];
+    integer i;
+    initial for (i = 0; i < 2 * TOTAL; i = i + 1) memory[i] = START[BITS*(i/2)+:BITS];
+
+    reg bank = 0, stepping = 0, sending = 0, valid = 0, settled = 0;
+    reg [A-1:0] cursor = 0, word = 0, line = 0;
+    reg [X-1:0] sent_x = 0, kept_x = 0;
+    reg [Y-1:0] sent_y = 0, kept_y = 0;
+    wire accepted, arrived, line_ends;
+    wire [BITS-1:0] result;
+    stream #(.CHANNELS(CHANNELS), .LANES(LANES), .TICKS(TICKS), .WORDS(SENT_WORDS), .HEIGHT(SENT_LINES)) ticks (
+        .clk(clk), .reset(1'b0), .s_axis_tvalid(valid), .s_axis_tready(accepted), .s_axis_tdata(dout),
+        .m_axis_tvalid(arrived), .m_axis_tready(1'b1), .m_axis_tdata(result), .m_axis_tlast(line_ends)
+    );
+
+    // Left of or above the frame, the difference wraps round to more than the frame has.
+    wire [X-1:0] inner_x = kept_x - LEFT[X-1:0];
+    wire [Y-1:0] inner_y = kept_y - UPPER[Y-1:0];
+    wire keep = arrived && inner_x < LINE[X-1:0] && inner_y < LINES[Y-1:0];
+    wire fetch = !valid || accepted, write = keep || (ready && shift);
+    assign ready = settled;
+
+    always @(posedge clk) begin
+        if (fetch) dout <= memory[{sending ? line + word : cursor, bank}];
+        if (write) memory[{cursor, bank ^ stepping}] <= stepping ? result : din;
+        if (write) cursor <= cursor == LAST[A-1:0] ? 0 : cursor + 1'b1;
+        settled <= !stepping && !(ready && (shift || step));
+        if (ready && step && !shift) {stepping, sending, word, line} <= {2'b11, FIRST_WORD[A-1:0], FIRST_LINE[A-1:0]};
+
+        if (fetch) valid <= sending;
+        if (fetch && sending) begin
+            word <= word == LAST_WORD[A-1:0] ? 0 : word + 1'b1;
+            sent_x <= sent_x + 1'b1;
+            if (sent_x == END_X[X-1:0]) begin
+                {sent_x, word} <= {{X{1'b0}}, FIRST_WORD[A-1:0]};
+                line <= line == LAST_LINE[A-1:0] ? 0 : line + LINE[A-1:0];
+                sent_y <= sent_y + 1'b1;
+                if (sent_y == END_Y[Y-1:0]) {sent_y, sending} <= 0;
+            end
+        end
+
+        if (arrived) kept_x <= line_ends ? 0 : kept_x + 1'b1;
+        if (arrived && line_ends) begin
+            kept_y <= kept_y + 1'b1;
+            if (kept_y == END_Y[Y-1:0]) {kept_y, stepping, bank} <= {{Y{1'b0}}, 1'b0, !bank};
+        end
+    end
+endmodule

@@ -1,0 +1,106 @@
+// Checks the automaton against the trained model, with random pauses. Prints PASS or FAIL.
+// Round 0 runs from power-on. After each round the result is shifted out while the next start is shifted in.
+module scan_tb;
+    parameter BITS = 1;
+    parameter WORDS = 16;
+    parameter ROUNDS = 1;
+    parameter STEPS = 1;
+
+    reg [BITS-1:0] given[0:ROUNDS*WORDS-1], wanted[0:ROUNDS*WORDS-1];
+    reg [31:0] steps[0:ROUNDS-1];
+    reg clk = 0, step = 0, shift = 0;
+    reg [BITS-1:0] din = 0;
+    wire [BITS-1:0] dout;
+`ifdef MASK_PORT
+    reg [WORDS-1:0] masks[0:STEPS-1], mask = 0;
+`endif
+`ifdef LOADED_RULES
+    parameter RULE_BITS = 1;
+    reg [WORDS*RULE_BITS-1:0] rules[0:STEPS-1];
+    reg rule_shift = 0;
+    reg [RULE_BITS-1:0] rule_in = 0;
+`endif
+`ifdef RESTART
+    reg restart = 0;
+`endif
+`ifdef FRAME
+    wire ready;
+    frame dut (.clk(clk), .step(step), .shift(shift), .din(din), .dout(dout), .ready(ready));
+`else
+    wire ready = 1;
+    grid dut (
+`ifdef MASK_PORT
+        .mask(mask),
+`endif
+`ifdef LOADED_RULES
+        .rule_shift(rule_shift), .rule_in(rule_in),
+`endif
+`ifdef RESTART
+        .restart(restart),
+`endif
+        .clk(clk), .step(step), .shift(shift), .din(din), .dout(dout)
+    );
+`endif
+
+    integer round, i, j, waited, taken = 0, wrong = 0;
+
+    task clock;
+        begin
+            #1 clk = 1;
+            #1 clk = 0;
+        end
+    endtask
+
+    task pause;
+        begin
+            {step, shift} = 0;
+            while (($random & 7) == 0) clock;
+            for (waited = 0; ready !== 1'b1; waited = waited + 1) begin
+                clock;
+                if (waited == 64 * WORDS + 100000) begin
+                    $display("FAIL: the design never became ready");
+                    $finish;
+                end
+            end
+        end
+    endtask
+
+    initial begin
+        // vectors
+        #1;
+        for (round = 0; round < ROUNDS; round = round + 1) begin
+            for (i = 0; i < steps[round]; i = i + 1) begin
+                pause;
+`ifdef MASK_PORT
+                mask = masks[taken];
+`endif
+`ifdef LOADED_RULES
+                rule_shift = taken == 0 || rules[taken] != rules[taken-1];
+                for (j = 0; j < WORDS && rule_shift; j = j + 1) begin
+                    rule_in = rules[taken][RULE_BITS*j+:RULE_BITS];
+                    clock;
+                end
+                rule_shift = 0;
+`endif
+                step = 1;
+                clock;
+                taken = taken + 1;
+            end
+            for (j = round * WORDS; j < (round + 1) * WORDS; j = j + 1) begin
+                pause;
+                if (dout !== wanted[j] && wrong == 0)
+                    $display("FAIL: after round %0d, word %0d is %b, not %b", round, j % WORDS, dout, wanted[j]);
+                if (dout !== wanted[j]) wrong = wrong + 1;
+                {din, shift} = {given[j], 1'b1};
+                clock;
+            end
+`ifdef RESTART
+            {shift, restart} = {1'b0, round == ROUNDS - 2};
+            clock;
+            restart = 0;
+`endif
+        end
+        if (wrong == 0) $display("PASS");
+        $finish;
+    end
+endmodule

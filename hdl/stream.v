@@ -1,0 +1,82 @@
+// TICKS ticks with a zero boundary on frames that pass through AXI4-Stream ports.
+//
+// A frame is HEIGHT lines of WORDS words, each of LANES cells with the leftmost in the lowest bits.
+// `m_axis_tlast` marks the end of a line. After each frame the input pauses while the pipeline drains.
+module stream #(
+    parameter CHANNELS = 1,
+    parameter LANES = 1,
+    parameter TICKS = 1,
+    parameter WORDS = 2,
+    parameter HEIGHT = 2
+) (
+    input wire clk,
+    input wire reset,
+    input wire s_axis_tvalid,
+    output wire s_axis_tready,
+    input wire [LANES*CHANNELS-1:0] s_axis_tdata,
+    output wire m_axis_tvalid,
+    input wire m_axis_tready,
+    output wire [LANES*CHANNELS-1:0] m_axis_tdata,
+    output wire m_axis_tlast
+);
+    localparam BITS = LANES * CHANNELS;
+    localparam LINES = HEIGHT + TICKS + (3 * TICKS + WORDS - 1) / WORDS;
+    localparam WORD_BITS = $clog2(WORDS), LINE_BITS = $clog2(LINES);
+    localparam [31:0] PENULTIMATE_WORD = WORDS - 2, LAST_REAL_LINE = HEIGHT - 1, LAST_LINE = LINES - 1;
+
+    // The whole pipeline moves one clock after a word is taken, so the queue keeps room for words on their way.
+    (* ram_style = "logic" *) reg [BITS:0] queue[0:3];
+    reg [1:0] head = 0, tail = 0;
+    reg [3:0] filled = 0;
+    wire room = !filled[1];
+
+    reg [WORD_BITS-1:0] word = 0, write_address = 0;
+    reg [LINE_BITS-1:0] line = 0;
+    reg draining = 0, line_ends = 0, advance = 0, taken_real = 0, taken_last = 0;
+    reg [BITS-1:0] taken = 0;
+    wire take = room && (draining || s_axis_tvalid);
+    assign s_axis_tready = room && !draining;
+
+    always @(posedge clk) begin
+        {taken, taken_real, taken_last, write_address} <= {s_axis_tdata, !draining, line_ends, word};
+        advance <= take && !reset;
+        if (reset) {word, line, draining, line_ends} <= 0;
+        else if (take) begin
+            word <= line_ends ? 0 : word + 1'b1;
+            line_ends <= word == PENULTIMATE_WORD[WORD_BITS-1:0];
+            if (line_ends) begin
+                line <= line == LAST_LINE[LINE_BITS-1:0] ? 0 : line + 1'b1;
+                if (line == LAST_REAL_LINE[LINE_BITS-1:0]) draining <= 1;
+                if (line == LAST_LINE[LINE_BITS-1:0]) draining <= 0;
+            end
+        end
+    end
+
+    wire [BITS-1:0] data[0:TICKS];
+    wire [TICKS:0] reals, lasts;
+    assign {data[0], reals[0], lasts[0]} = {taken, taken_real, taken_last};
+    genvar t;
+    generate
+        for (t = 0; t < TICKS; t = t + 1) begin : tick
+            stream_tick #(.CHANNELS(CHANNELS), .LANES(LANES), .WORDS(WORDS)) stage (
+                .clk(clk), .reset(reset), .advance(advance), .write_address(write_address), .read_address(word),
+                .data_in(data[t]), .real_in(reals[t]), .last_in(lasts[t]),
+                .data_out(data[t+1]), .real_out(reals[t+1]), .last_out(lasts[t+1])
+            );
+        end
+    endgenerate
+
+    wire push = advance && reals[TICKS], pop = m_axis_tvalid && m_axis_tready;
+    assign m_axis_tvalid = filled[0];
+    assign {m_axis_tlast, m_axis_tdata} = queue[head];
+    always @(posedge clk) begin
+        // The tail is never in use, so it can be written whether or not the word counts.
+        queue[tail] <= {lasts[TICKS], data[TICKS]};
+        if (reset) {head, tail, filled} <= 0;
+        else begin
+            if (push) tail <= tail + 1'b1;
+            if (pop) head <= head + 1'b1;
+            if (push != pop) filled <= push ? {filled[2:0], 1'b1} : filled >> 1;
+        end
+    end
+endmodule

@@ -1,0 +1,133 @@
+//! Arguments, progress and messages. Each command has a file, and calls the library for everything else.
+
+mod bar;
+mod board;
+mod build;
+mod dataset;
+mod emit;
+mod hardware;
+mod network;
+mod opt;
+mod predict;
+mod prune;
+mod recipe;
+mod run;
+mod stats;
+mod study;
+mod synth;
+mod train;
+mod verify;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use gatefold::progress::Progress;
+use gatefold::{Error, Result};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::process::ExitCode;
+
+const ABOUT_ARGUMENTS: &str = "\
+SOURCE is a model or circuit (.json), a rule (B3/S23, W110, W30,90), a netlist (.blif, .aig, .aag, .v), or a
+checkpoint (.npz). RECIPE is a .toml file or a preset; `gatefold recipe` lists those.
+
+Example: gatefold build life -o out";
+
+/// Learns logic circuits, and compiles them to verified SIMD kernels and FPGA Verilog
+#[derive(Parser)]
+#[command(name = "gatefold", version, after_help = ABOUT_ARGUMENTS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Common options")]
+    json: bool,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Common options")]
+    threads: Option<u16>,
+}
+
+macro_rules! commands {
+    ($($name:ident $module:ident),*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($name(Box<$module::Args>),)*
+            /// Print completions for a shell
+            #[command(after_help = "Example: gatefold completions bash > ~/.local/share/bash-completion/completions/gatefold")]
+            Completions { shell: clap_complete::Shell },
+        }
+
+        impl Command {
+            fn run(self, progress: Progress) -> Result<Outcome> {
+                match self {
+                    $(Command::$name(args) => args.run(progress),)*
+                    Command::Completions { shell } => Ok(completions(shell)),
+                }
+            }
+        }
+    };
+}
+commands!(
+    Build build, Train train, Prune prune, Opt opt, Emit emit, Run run, Predict predict, Verify verify, Synth synth,
+    Board board, Stats stats, Recipe recipe, Network network, Study study, Dataset dataset
+);
+
+/// What a command has to say, in both forms.
+struct Outcome {
+    text: String,
+    json: Value,
+    succeeded: bool,
+}
+
+impl Outcome {
+    fn new(text: impl ToString, json: impl serde::Serialize) -> Self {
+        Self { text: text.to_string(), json: json!(json), succeeded: true }
+    }
+
+    fn succeeding_if(self, succeeded: bool) -> Self {
+        Self { succeeded, ..self }
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "gatefold", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Outcome::new(&script, json!({ "script": script }))
+}
+
+/// The Wolfram numbers of a list of rules.
+fn elementary_rules(list: &str) -> Result<Vec<u8>> {
+    let number = |rule| match rule {
+        gatefold::task::Rule::Elementary(number) => Ok(number),
+        other => Err(Error::new(format!("{other} is not an elementary rule such as W30"))),
+    };
+    gatefold::task::Rule::list(list)?.into_iter().map(number).collect()
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let bar = bar::Bar::new();
+    let pool = cli.threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global());
+    let outcome = pool.transpose().map_err(Error::new).and_then(|_| cli.command.run(&|update| bar.show(update)));
+    drop(bar);
+    let printed = outcome.and_then(|outcome| {
+        let text = if cli.json { format!("{:#}", outcome.json) } else { outcome.text };
+        writeln!(std::io::stdout(), "{}", text.trim_end())
+            .map_err(|cause| Error::new(format!("standard output: {cause}")))?;
+        Ok(outcome.succeeded)
+    });
+    match printed {
+        Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
+        Err(error) => {
+            // Nothing is left to tell if these fail too.
+            _ = writeln!(
+                std::io::stderr(),
+                "error: {error}{}",
+                error.help().map_or(String::new(), |help| format!("\nhelp: {help}"))
+            );
+            if cli.json {
+                _ = writeln!(std::io::stdout(), "{:#}", json!({ "error": error.to_string(), "help": error.help() }));
+            }
+            ExitCode::from(if error.is_miss() { 1 } else { 2 })
+        }
+    }
+}

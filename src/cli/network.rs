@@ -1,0 +1,57 @@
+use super::Outcome;
+use gatefold::grid::Size;
+use gatefold::model::{Body, Design, Layers, Model, Selection};
+use gatefold::progress::Progress;
+use gatefold::task::Task;
+use gatefold::{Result, flow, formats};
+use std::path::PathBuf;
+
+/// Write elementary rules as a hand-set convolutional network
+#[derive(clap::Args)]
+#[command(after_help = "Example: gatefold network W30,90 --alloc random --size 32 -o network.json")]
+pub struct Args {
+    /// One or more elementary rules
+    rules: String,
+    /// The model file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// How much a detector punishes a cell that should be 0; at least 1
+    #[arg(long, default_value_t = 1.0)]
+    omega: f32,
+    /// The rule of each cell: a file, `random` or `shifting`
+    #[arg(long, value_name = "FILE")]
+    alloc: Option<PathBuf>,
+    /// Cells in the ring
+    #[arg(long, value_name = "N")]
+    size: Option<Size>,
+    /// Ticks that a shifting allocation gets layers for
+    #[arg(long, default_value_t = 31, value_name = "N")]
+    steps: usize,
+    /// The seed of a random allocation
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// Select each cell's rule with a dense layer, in place of a locally connected one
+    #[arg(long, requires = "alloc")]
+    dense: bool,
+}
+
+impl Args {
+    pub fn run(self, _: Progress) -> Result<Outcome> {
+        let (rules, mut plain) = (super::elementary_rules(&self.rules)?, formats::load(&self.rules)?);
+        self.alloc.iter().try_for_each(|allocation| flow::allocate(&mut plain, allocation, self.size, self.seed))?;
+        let selection = plain
+            .task
+            .allocation
+            .iter()
+            .map(|allocation| Selection::layers(rules.len(), allocation, self.steps, self.dense))
+            .next();
+        let layers = Layers::construct(&rules, self.omega, selection.transpose()?.unwrap_or_default())?;
+        let (parameters, ticks) = (layers.parameters(), Some(layers.selection.len()).filter(|&ticks| ticks > 1));
+        let model = Model { body: Body::Layers(Box::new(layers)), record: None };
+        formats::save(&Design::of_model(model, Task { ticks, ..Task::default() })?, &self.output)?;
+        Ok(Outcome::new(
+            format!("{parameters} parameters; wrote {}", self.output.display()),
+            serde_json::json!({ "parameters": parameters }),
+        ))
+    }
+}

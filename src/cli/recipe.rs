@@ -1,0 +1,29 @@
+use super::Outcome;
+use gatefold::Result;
+use gatefold::progress::Progress;
+use gatefold::train::{PRESETS, Recipe};
+use serde_json::json;
+
+/// Print a preset as a commented recipe to edit, or list the presets
+#[derive(clap::Args)]
+#[command(after_help = "Example: gatefold recipe hold > mine.toml")]
+pub struct Args {
+    /// The preset
+    #[arg(value_parser = PRESETS.map(|preset| preset.0))]
+    preset: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, _: Progress) -> Result<Outcome> {
+        if let Some(text) = self.preset.as_deref().and_then(Recipe::preset_text) {
+            return Ok(Outcome::new(text, json!({ "recipe": text })));
+        }
+        let line = |(name, text): &(&str, &str)| {
+            format!("{name:20}{}\n", text.split(['.', '\n']).next().unwrap_or("").trim_start_matches("# "))
+        };
+        Ok(Outcome::new(
+            PRESETS.iter().map(line).collect::<String>(),
+            json!({ "presets": PRESETS.map(|preset| preset.0) }),
+        ))
+    }
+}

@@ -1,0 +1,59 @@
+/// The words of one column, or the part of them that fits a register.
+#[derive(Clone, Copy)]
+pub struct At {
+    rows: [*const word::Word; 3],
+    parameters: *const word::Word,
+    out: *mut word::Word,
+}
+
+impl At {
+    #[inline(always)]
+    fn moved(self, columns: usize, bytes: usize) -> Self {
+        let by = |stride: usize| 64 * columns * stride + bytes;
+        let [above, here, below] = self.rows;
+        Self {
+            rows: [above.wrapping_byte_add(by(STRIDE)), here.wrapping_byte_add(by(STRIDE)), below.wrapping_byte_add(by(STRIDE))],
+            parameters: self.parameters.wrapping_byte_add(by(PARAMETER_STRIDE)),
+            out: self.out.wrapping_byte_add(by(STRIDE)),
+        }
+    }
+}
+
+/// The loop along a row. What a column shares is computed once, and stays in registers for three cells.
+macro_rules! row_loop {
+    () => {
+        pub struct Kernel(Vec<V>);
+
+        impl Default for Kernel {
+            fn default() -> Self {
+                Self(vec![ZERO; SPILLS])
+            }
+        }
+
+        impl word::Rule for Kernel {
+            #[inline(always)]
+            fn stride(&self) -> usize {
+                STRIDE
+            }
+
+            #[inline(always)]
+            unsafe fn row(&mut self, rows: [*const word::Word; 3], parameters: *const word::Word, out: *mut word::Word, columns: usize) {
+                let spill = self.0.as_mut_ptr();
+                for part in 0..64 / size_of::<V>() {
+                    let at = At { rows, parameters, out }.moved(0, part * size_of::<V>());
+                    let (mut left, mut middle, mut right) = ([ZERO; SHARED], [ZERO; SHARED], [ZERO; SHARED]);
+                    // SAFETY: the caller vouches for `columns + 2` columns, and for the instruction set.
+                    unsafe {
+                        column(at, &mut left, spill);
+                        column(at.moved(1, 0), &mut middle, spill);
+                        for x in 0..columns {
+                            column(at.moved(x + 2, 0), &mut right, spill);
+                            cell(at.moved(x, 0), [&left, &middle, &right], spill);
+                            (left, middle) = (middle, right);
+                        }
+                    }
+                }
+            }
+        }
+    };
+}

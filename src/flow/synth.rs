@@ -1,0 +1,248 @@
+//! From a design to a bitstream, in whichever architecture fits.
+
+use super::build::{Build, Job};
+use super::parts::{Chip, Counts, Part};
+use crate::circuit::{Ports, Space};
+use crate::emit::verilog::{self, Architecture, Hardware, Plan};
+use crate::error::{Result, ensure, error};
+use crate::grid::{Boundary, Size};
+use crate::model::Design;
+use crate::progress::{Progress, Update};
+use crate::report::{Fpga, Summary};
+use crate::tools::{ICEPACK, NEXTPNR, YOSYS};
+use std::collections::BTreeMap;
+use std::path::Path;
+use tempfile::TempDir;
+
+/// The share of the logic cells up to which a design is worth trying to route in a search.
+const ROUTABLE: f64 = 0.94;
+
+/// How to synthesise a design.
+#[derive(Clone, Debug, Default)]
+pub struct Synth {
+    /// How to compile it. The plan's table width follows from the part.
+    pub build: Build,
+    /// The chip.
+    pub part: Part,
+    /// Whether to turn to a frame, then a stream, if the plan's grid does not fit.
+    pub choose_architecture: bool,
+    /// Whether to find the largest square grid that fits, in place of the plan's size.
+    pub largest: bool,
+}
+
+/// One plan after Yosys.
+struct Attempt {
+    plan: Plan,
+    hardware: Hardware,
+    counts: Counts,
+    folder: TempDir,
+}
+
+struct Flow<'a> {
+    job: Job<'a>,
+    part: Part,
+}
+
+impl Flow<'_> {
+    fn tell(&self, stage: &str, plan: &Plan) {
+        (self.job.progress)(Update { stage, done: 0, total: 1, detail: &describe(self.job.circuit.ports(), plan) });
+    }
+
+    fn hardware(&self, plan: &Plan) -> Result<Hardware> {
+        verilog::hardware(&self.job.circuit, &self.job.task, plan, self.job.options.target(plan))
+    }
+
+    fn synthesise(&self, plan: Plan) -> Result<Attempt> {
+        self.tell("yosys", &plan);
+        let (hardware, folder) = (self.hardware(&plan)?, tempfile::tempdir()?);
+        let counts = self.part.synthesise(
+            folder.path(),
+            &hardware,
+            &format!("{}{}", plan.prefix, plan.top(self.job.circuit.ports())),
+        )?;
+        Ok(Attempt { plan, hardware, counts, folder })
+    }
+
+    /// Synthesises `plan`, or says by how much it misses the chip.
+    fn fit(&self, plan: Plan, chip: &Chip) -> Result<Result<Attempt, String>> {
+        let (ports, tables) = (self.job.circuit.ports(), self.hardware(&plan)?.tables);
+        if let Some(size) = plan.size {
+            // Synthesis of a hopeless design takes minutes. Yosys can remove state, but not most of it.
+            let bits = size.cells() * ports.outputs();
+            let (needed, available, name) = match plan.architecture {
+                Architecture::Grid => {
+                    (bits.max(size.cells() * tables.min(ports.outputs() * 8) / 2), chip.logic_cells, "logic cells")
+                }
+                Architecture::Frame => (2 * bits / 4096, chip.block_rams, "block RAMs"),
+                Architecture::Stream => {
+                    (2 * size.width * ports.outputs() * plan.ticks / 4096, chip.block_rams, "block RAMs")
+                }
+            };
+            if needed > available + available / 4 {
+                return Ok(Err(format!(
+                    "it needs about {needed} {name} or more, {} more than the chip's {available}",
+                    needed - available
+                )));
+            }
+        }
+        let attempt = self.synthesise(plan)?;
+        Ok(chip.shortfall(attempt.folder.path())?.map_or(Ok(attempt), Err))
+    }
+
+    fn first_that_fits(&self, plan: Plan, chip: &Chip, choose: bool) -> Result<Attempt> {
+        let (ports, mut reasons) = (self.job.circuit.ports(), Vec::new());
+        let frame = Plan { architecture: Architecture::Frame, ..plan.clone() };
+        let stream = Plan { architecture: Architecture::Stream, board: false, ..plan.clone() };
+        let others = [frame, stream]
+            .into_iter()
+            .filter(|other| choose && plan.size.is_some() && other.check(ports, &self.job.task).is_ok());
+        let first = Some(plan.clone())
+            .filter(|plan| plan.check(ports, &self.job.task).is_ok() || others.clone().next().is_none());
+        for plan in first.into_iter().chain(others) {
+            let name = describe(ports, &plan);
+            match self.fit(plan, chip)? {
+                Ok(attempt) => return Ok(attempt),
+                Err(reason) => reasons.push(format!("\n  {name}: {reason}")),
+            }
+        }
+        let help = match (plan.size, plan.boundary) {
+            (None, _) => "--part ecp5 or xc7 reports the mapping of a design of any size",
+            (_, Boundary::Wrap) => "use a smaller --size, or --boundary zero for a stream",
+            _ => "use a smaller --size",
+        };
+        Err(error!("the design does not fit the {}:{}", self.part.name(), reasons.concat(); "{help}").into_miss())
+    }
+
+    /// Estimates the side from a small grid, then steps down until one fits, or up while one does.
+    fn largest(&self, plan: Plan, chip: &Chip) -> Result<Attempt> {
+        let automaton = self.job.circuit.ports().automaton()?;
+        ensure!(
+            plan.architecture == Architecture::Grid && self.job.task.allocation.is_none(),
+            "--largest is for a grid without an allocation"
+        );
+        let is_row = automaton.space == Space::Row;
+        let sized = |side: usize| Plan {
+            size: Some(Size { width: if is_row { side * side } else { side }, height: if is_row { 1 } else { side } }),
+            ..plan.clone()
+        };
+        let room = ROUTABLE * chip.logic_cells as f64;
+        let used = |attempt: &Attempt| attempt.counts.luts.max(attempt.counts.flip_flops) as f64;
+        let (mut side, mut best, mut too_large) = (6, None::<(usize, Attempt)>, usize::MAX);
+        loop {
+            match self.fit(sized(side), chip)?.ok().filter(|attempt| used(attempt) <= room) {
+                Some(attempt) => best = Some((side, attempt)),
+                None => too_large = side,
+            }
+            let (fitting, guess) = best.as_ref().map_or((0, side - 1), |(side, attempt)| {
+                (*side, (*side as f64 * (room / used(attempt)).sqrt()) as usize)
+            });
+            side = guess.max(fitting + 1).min(too_large - 1);
+            if side <= fitting {
+                return best
+                    .map(|best| best.1)
+                    .ok_or_else(|| error!("not even one cell fits the {}", self.part.name()).into_miss());
+            }
+        }
+    }
+
+    /// How the LUTs divide, from each module of learned logic synthesised alone.
+    fn shares(&self, Attempt { plan, hardware, counts, .. }: &Attempt) -> Result<BTreeMap<&'static str, usize>> {
+        let copies = if plan.architecture == Architecture::Grid {
+            plan.size.map_or(1, Size::cells)
+        } else {
+            plan.lanes * plan.ticks
+        };
+        let allocation =
+            self.job.circuit.ports().automaton().ok().and_then(|automaton| plan.fixed_rules(automaton, &self.job.task));
+        let mut shares = BTreeMap::new();
+        for file in &hardware.files {
+            let top = file.0.trim_end_matches(".v");
+            let (kind, number) = top[plan.prefix.len()..].rsplit_once('_').unwrap_or_default();
+            let (share, copies) = match (kind, number, allocation) {
+                ("rule", "cell" | "column", None) => ("cell logic", copies),
+                ("rule_cell", _, Some(cells)) => {
+                    ("cell logic", cells.iter().filter(|rule| rule.to_string() == number).count())
+                }
+                _ => match ["encoder", "network", "head"].into_iter().find(|&part| part == kind) {
+                    Some(part) => (part, 1),
+                    None => continue,
+                },
+            };
+            let alone = Hardware { files: vec![file.clone()], ..hardware.clone() };
+            *shares.entry(share).or_default() +=
+                copies * self.part.synthesise(tempfile::tempdir()?.path(), &alone, top)?.luts;
+        }
+        // Merging across modules can save tables; the learned logic gets the credit.
+        let alone: usize = shares.values().sum();
+        shares.values_mut().filter(|_| alone > counts.luts).for_each(|luts| *luts = *luts * counts.luts / alone);
+        shares.insert("overhead", counts.luts - shares.values().sum::<usize>());
+        Ok(shares)
+    }
+}
+
+fn describe(ports: &Ports, plan: &Plan) -> String {
+    let Some(size) = plan.size else { return plan.top(ports).into() };
+    let link = if plan.board { " with a serial link" } else { "" };
+    match plan.architecture {
+        Architecture::Grid => format!("{size} grid{link}"),
+        _ => format!(
+            "{size} {} ({} cells a clock, {} ticks a pass){link}",
+            Plan { board: false, ..plan.clone() }.top(ports),
+            plan.lanes,
+            plan.ticks
+        ),
+    }
+}
+
+/// Compiles `source`, runs Yosys and nextpnr, writes the bitstream into `folder`, and checks the design.
+pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress) -> Result<Summary> {
+    let (part, chip) = (options.part, options.part.chip());
+    [YOSYS, NEXTPNR, ICEPACK]
+        .into_iter()
+        .take(if chip.is_some() { 3 } else { 1 })
+        .try_for_each(crate::tools::Tool::require)?;
+    let flow = Flow { job: Job::start(source, &options.build, folder, progress)?, part };
+    let plan = Plan { lut: part.lut(), ..flow.job.sized_plan() };
+    let attempt = match &chip {
+        Some(chip) if options.largest => flow.largest(plan, chip)?,
+        Some(chip) => flow.first_that_fits(plan, chip, options.choose_architecture)?,
+        None if options.largest => return Err(error!("--largest needs --part hx8k or up5k")),
+        None => flow.synthesise(plan)?,
+    };
+    let Attempt { plan, hardware, counts: Counts { luts, flip_flops, block_rams }, folder: scratch } = &attempt;
+    flow.tell("nextpnr", plan);
+    let route = || {
+        chip.as_ref().map(|chip| chip.route(scratch.path(), plan.board).map_err(crate::Error::into_miss)).transpose()
+    };
+    let (routed, lut_shares) = rayon::join(route, || flow.shares(&attempt));
+    let (routed, lut_shares, mut job) = (routed?, lut_shares?, flow.job);
+
+    let mut manifest = job.write(plan, hardware)?;
+    manifest.synthesised = true;
+    let bitstream = routed.as_ref().map(|_| format!("{}.bin", plan.top(job.circuit.ports())));
+    if let Some(((_, bytes), name)) = routed.as_ref().zip(bitstream.as_ref()) {
+        manifest.write(folder, name, bytes)?;
+    }
+    if let Some(chip) = chip.filter(|_| plan.board) {
+        manifest.write(folder, "board.pcf", chip.pins)?;
+    }
+    let fmax_mhz = routed.and_then(|routed| routed.0);
+    let fpga = Fpga {
+        part: part.name().into(),
+        design: describe(job.circuit.ports(), plan),
+        luts: *luts,
+        lut_shares,
+        flip_flops: *flip_flops,
+        block_rams: *block_rams,
+        fmax_mhz,
+        cell_updates_per_second: fmax_mhz.zip(plan.updates_a_clock()).map(|(mhz, updates)| 1e6 * mhz * updates),
+        latency: hardware.latency,
+        bitstream,
+    };
+    job.end_stage(
+        "synth",
+        format!("{fpga}{}", plan.size.map_or(String::new(), |_| format!("; {} boundary", plan.boundary))),
+    );
+    job.summary.fpga = Some(fpga);
+    job.finish(manifest)
+}

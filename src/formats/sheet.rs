@@ -1,0 +1,119 @@
+//! CSV as spreadsheets save it.
+
+use crate::error::{Error, Result, bail, ensure};
+use crate::grid::Size;
+use csv::StringRecord;
+
+/// Rows that decide the separator and the width.
+const SAMPLE: usize = 64;
+
+/// The rows of a table, all equally wide, without the title, comments and empty rows around them.
+pub struct Sheet {
+    /// The rows, starting with the header if there is one.
+    pub rows: Vec<StringRecord>,
+    /// Fields in a row.
+    pub width: usize,
+    /// Empty columns to the left of the table.
+    margin: usize,
+    separator: u8,
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
+    let blank = |record: &StringRecord| record.iter().all(str::is_empty);
+    builder.from_reader(text.as_bytes()).into_records().filter(move |record| !record.as_ref().is_ok_and(blank))
+}
+
+/// Fields up to the last one that is not empty.
+fn extent(record: &StringRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|field| field.is_empty()).count()
+}
+
+impl Sheet {
+    /// Finds the separator, and the table among the lines.
+    pub fn parse(text: &str) -> Result<Self> {
+        // The separator under which most rows agree on a width; on a tie, a comma is more likely a decimal mark.
+        let agreement = |separator: u8| {
+            let mut widths: Vec<usize> =
+                records(text, separator).take(SAMPLE).flatten().map(|record| extent(&record)).collect();
+            widths.sort_unstable();
+            let commonest = widths.chunk_by(usize::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len());
+            commonest.map(|run| (run.len(), separator, run[0]))
+        };
+        let punctuated = [b',', b'|', b';', b'\t'].into_iter().filter_map(agreement).max_by_key(|&(rows, ..)| rows);
+        let spaced = || agreement(b' ').filter(|_| !text.contains(char::is_alphabetic) || text.contains("e+0"));
+        let (_, separator, usual) = punctuated.or_else(spaced).unwrap_or((0, b',', 1));
+        let mut rows: Vec<StringRecord> = records(text, separator).collect::<csv::Result<_>>().map_err(Error::new)?;
+        let is_title = |row: &StringRecord| {
+            let filled = row.iter().filter(|field| !field.is_empty()).count();
+            let words = row.iter().any(|field| field.contains(char::is_alphabetic));
+            row[0].starts_with("# ") || (words && filled < usual && (filled == 1 || 2 * filled <= usual))
+        };
+        rows.drain(..rows.iter().take_while(|row| is_title(row)).count());
+        ensure!(!rows.is_empty(), "the file has no table");
+        let end = extent(&rows[0]).max(usual);
+        let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
+        let sheet = Self { rows, width: end - margin, margin, separator };
+        if let Some(row) = sheet.rows.iter().position(|row| row.len() < end || extent(row) > end) {
+            bail!("line {} has {} columns, but the table has {end}", sheet.line(row), extent(&sheet.rows[row]));
+        }
+        Ok(sheet)
+    }
+
+    fn line(&self, row: usize) -> u64 {
+        self.rows[row].position().map_or(0, csv::Position::line)
+    }
+
+    /// Names a field for messages.
+    pub fn place(&self, row: usize, column: usize) -> String {
+        format!("line {}, column {}", self.line(row), self.margin + column + 1)
+    }
+
+    /// The text of a field.
+    pub fn field(&self, row: usize, column: usize) -> &str {
+        &self.rows[row][self.margin + column]
+    }
+
+    /// The number in a field, if it is one. A comma is a decimal mark, unless it could as well group thousands.
+    pub fn number(&self, row: usize, column: usize) -> Result<Option<f32>> {
+        let text = self.field(row, column);
+        let finite = |text: &str| text.parse::<f32>().ok().filter(|number| number.is_finite());
+        let Some((whole, fraction)) = text.split_once(',') else { return Ok(finite(text)) };
+        let number = finite(&format!("{whole}.{fraction}"));
+        let digits = whole.trim_start_matches(['-', '+']);
+        let could_group = fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0');
+        ensure!(
+            number.is_none() || !could_group || self.separator == b';',
+            "{}: the comma in `{text}` could mark decimals or thousands", self.place(row, column);
+            "save the file with decimal points and no thousands separators"
+        );
+        Ok(number)
+    }
+
+    /// The table as whole numbers from 0 to `most`, without any header.
+    pub fn small_numbers(&self, most: u8) -> Result<(Size, Vec<u8>)> {
+        let value = |row: usize, column: usize| match self.field(row, column) {
+            word if word.eq_ignore_ascii_case("true") => Ok(Some(1.0)),
+            word if word.eq_ignore_ascii_case("false") => Ok(Some(0.0)),
+            _ => self.number(row, column),
+        };
+        // Data frames number their columns 0, 1, 2, … when they have no names.
+        let named = (0..self.width).all(|column| matches!(value(0, column), Ok(None)));
+        let numbered = self.width > usize::from(most) + 1
+            && (0..self.width).all(|column| self.field(0, column) == column.to_string());
+        let first = usize::from(named || numbered);
+        let mut values = Vec::new();
+        for (row, column) in (first..self.rows.len()).flat_map(|row| (0..self.width).map(move |column| (row, column))) {
+            match value(row, column)? {
+                Some(number) if f32::from(number as u8) == number && number as u8 <= most => values.push(number as u8),
+                _ => bail!(
+                    "{}: `{}` is not a whole number from 0 to {most}",
+                    self.place(row, column),
+                    self.field(row, column)
+                ),
+            }
+        }
+        Ok((Size::new(self.width, self.rows.len() - first)?, values))
+    }
+}

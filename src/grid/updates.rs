@@ -1,0 +1,89 @@
+//! Asynchronous ticks.
+
+use super::Size;
+use crate::error::{Error, Result, ensure};
+use crate::lanes::chance;
+use serde::{Deserialize, Serialize};
+
+/// The probability that a cell takes a tick, in steps of 1/256.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "f64", into = "f64")]
+pub struct Chance(u16);
+
+impl Chance {
+    /// Every cell takes every tick.
+    pub const ALWAYS: Self = Self(256);
+
+    /// The probability times 256.
+    pub fn level(self) -> u16 {
+        self.0
+    }
+}
+
+impl Default for Chance {
+    fn default() -> Self {
+        Self::ALWAYS
+    }
+}
+
+impl TryFrom<f64> for Chance {
+    type Error = Error;
+
+    fn try_from(probability: f64) -> Result<Self> {
+        let level = (probability * 256.0).round();
+        ensure!(
+            level >= 1.0 && probability <= 1.0,
+            "an update probability lies between 1/256 and 1, not at {probability}"
+        );
+        Ok(Self(level as u16))
+    }
+}
+
+impl From<Chance> for f64 {
+    fn from(chance: Chance) -> f64 {
+        f64::from(chance.0) / 256.0
+    }
+}
+
+impl std::str::FromStr for Chance {
+    type Err = Error;
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse::<f64>().map_err(Error::new)?.try_into()
+    }
+}
+
+/// The update masks of successive ticks, one cell at a time. Kernels and hardware produce the same bits.
+pub struct UpdateMasks {
+    level: u16,
+    /// The fixed byte of each cell of each sample.
+    pub noise: Vec<u8>,
+    /// The register of each column.
+    pub columns: Vec<u32>,
+    /// The register of each row.
+    pub rows: Vec<u32>,
+}
+
+impl UpdateMasks {
+    /// The masks from tick 0 on.
+    pub fn new(chance: Chance, seed: u64, samples: usize, size: Size) -> Self {
+        let mut noise = vec![0; samples * size.cells()];
+        for (index, row) in noise.chunks_mut(size.width).enumerate() {
+            chance::fill_noise(seed, index / size.height, index % size.height, row);
+        }
+        Self {
+            level: chance.0,
+            noise,
+            columns: (0..size.width).map(|x| chance::column_register(seed, x)).collect(),
+            rows: (0..size.height).map(|y| chance::row_register(seed, y)).collect(),
+        }
+    }
+
+    /// Whether each cell of each sample takes the next tick.
+    pub fn next_tick(&mut self) -> Vec<bool> {
+        let lines = self.rows.iter().flat_map(|row| self.columns.iter().map(move |column| (row ^ column) as u8));
+        let mask = self.noise.iter().zip(lines.cycle()).map(|(noise, line)| u16::from(noise ^ line) < self.level);
+        let mask = mask.collect();
+        self.rows.iter_mut().chain(&mut self.columns).for_each(|register| *register = chance::advance(*register));
+        mask
+    }
+}

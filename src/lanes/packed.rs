@@ -1,0 +1,234 @@
+//! Packed grids, and moving bytes into and out of them.
+
+use super::chance;
+use super::layout::Layout;
+use super::sweep::{MOST_TICKS, Seam};
+use super::word::{Word, stride_for};
+use std::ops::Range;
+
+/// Words of the rows that a sweep keeps: half of a second-level cache.
+const RING_WORDS: usize = 8192;
+
+/// Bit planes of every cell, with spare rows above and below each group's blocks.
+#[derive(Clone)]
+pub struct Planes {
+    pub(super) words: Vec<Word>,
+    layout: Layout,
+    count: usize,
+    stride: usize,
+    /// Spare columns on each side.
+    halo: usize,
+    /// Spare rows on each side.
+    margin: usize,
+}
+
+impl Planes {
+    fn new(layout: Layout, count: usize, stride: usize, halo: usize, margin: usize) -> Self {
+        let mut planes = Self { words: Vec::new(), layout, count, stride, halo, margin };
+        planes.words = vec![Word::default(); layout.groups() * (layout.rows + 2 * margin) * planes.row_length()];
+        planes
+    }
+
+    pub(super) fn row_length(&self) -> usize {
+        (self.layout.columns + 2 * self.halo) * self.stride
+    }
+
+    pub(super) fn row_start(&self, group: usize, row: usize) -> usize {
+        (group * (self.layout.rows + 2 * self.margin) + self.margin + row) * self.row_length()
+    }
+
+    /// The words of row `y` of a sample, its slot and its first lane.
+    fn find(&self, sample: usize, y: usize) -> (Range<usize>, usize, usize) {
+        assert!(sample < self.layout.samples && y < self.layout.height, "no such row");
+        let (group, row, slot, lane) = self.layout.locate(sample, y);
+        let start = self.row_start(group, row) + self.halo * self.stride;
+        (start..start + self.layout.columns * self.stride, slot, lane)
+    }
+
+    fn set_row(&mut self, sample: usize, y: usize, values: &[u8], scratch: &mut Vec<u8>) {
+        assert_eq!(values.len(), self.layout.width * self.count, "a row is width × channels bytes");
+        let (words, slot, lane) = self.find(sample, y);
+        let (length, mask) = (self.layout.columns * self.count, u64::MAX >> (64 - self.layout.across));
+        // Eight blocks at a time become the bits of a byte, which vectorises.
+        scratch.clear();
+        scratch.resize(8 * length, 0);
+        for (block, values) in values.chunks(length).enumerate() {
+            for (byte, value) in scratch[block / 8 * length..].iter_mut().zip(values) {
+                *byte |= (value & 1) << (block % 8);
+            }
+        }
+        let words = self.words[words].chunks_mut(self.stride).flat_map(|column| &mut column[..self.count]);
+        for (index, word) in words.enumerate() {
+            let lanes = u64::from_le_bytes(std::array::from_fn(|byte| scratch[byte * length + index]));
+            word.0[slot] = (word.0[slot] & !(mask << lane)) | (lanes << lane);
+        }
+    }
+
+    fn get_row(&self, sample: usize, y: usize, values: &mut [u8], scratch: &mut Vec<u8>) {
+        assert_eq!(values.len(), self.layout.width * self.count, "a row is width × channels bytes");
+        let (words, slot, lane) = self.find(sample, y);
+        let length = self.layout.columns * self.count;
+        scratch.resize(8 * length, 0);
+        for (index, word) in self.words[words].chunks(self.stride).flat_map(|column| &column[..self.count]).enumerate()
+        {
+            for (byte, lanes) in (word.0[slot] >> lane).to_le_bytes().into_iter().enumerate() {
+                scratch[byte * length + index] = lanes;
+            }
+        }
+        for (block, values) in values.chunks_mut(length).enumerate() {
+            for (value, byte) in values.iter_mut().zip(&scratch[block / 8 * length..]) {
+                *value = (byte >> (block % 8)) & 1;
+            }
+        }
+    }
+
+    /// Sets every row from `fill(sample, y, bytes)`, with bit `b` of each byte in plane `b`.
+    fn set_bytes(&mut self, mut fill: impl FnMut(usize, usize, &mut [u8])) {
+        let (mut bytes, mut scratch) = (vec![0; self.layout.width], Vec::new());
+        let mut bits = vec![0; self.layout.width * self.count];
+        for (sample, y) in (0..self.layout.samples * self.layout.height)
+            .map(|row| (row / self.layout.height, row % self.layout.height))
+            .collect::<Vec<_>>()
+        {
+            fill(sample, y, &mut bytes);
+            for (cell, byte) in bits.chunks_mut(self.count).zip(&bytes) {
+                cell.iter_mut().enumerate().for_each(|(bit, value)| *value = byte >> bit);
+            }
+            self.set_row(sample, y, &bits, &mut scratch);
+        }
+    }
+}
+
+/// What asynchronous ticks need.
+#[derive(Clone)]
+pub(super) struct Updates {
+    pub level: u32,
+    pub noise: Planes,
+    pub registers: Registers,
+}
+
+/// The registers of the update generator, laid out as the cells are.
+#[derive(Clone)]
+pub(super) struct Registers {
+    /// For each column, the lanes of each bit.
+    pub columns: Vec<[u64; 31]>,
+    /// For each row, spare ones too, the register of each slot.
+    pub rows: Vec<[u32; 8]>,
+}
+
+impl Registers {
+    /// As [`chance::advance`].
+    pub fn advance(&mut self) {
+        for bits in &mut self.columns {
+            let fresh: [u64; 8] = std::array::from_fn(|bit| bits[bit + 23] ^ bits[bit + 20]);
+            bits.copy_within(..23, 8);
+            bits[..8].copy_from_slice(&fresh);
+        }
+        self.rows.iter_mut().flatten().for_each(|register| *register = chance::advance(*register));
+    }
+}
+
+/// Grids with one bit a value.
+#[derive(Clone)]
+pub struct Packed {
+    pub(super) layout: Layout,
+    pub(super) seam: Seam,
+    /// Ticks in a sweep, and spare rows.
+    pub(super) depth: usize,
+    pub(super) state: Planes,
+    pub(super) spare: Vec<Word>,
+    pub(super) parameters: Planes,
+    pub(super) parameter_bits: usize,
+    pub(super) updates: Option<Updates>,
+    /// Whether cells were set since the rows were last joined up.
+    pub(super) edited: bool,
+    scratch: Vec<u8>,
+}
+
+impl Packed {
+    /// `samples` grids of zeros, in which every cell follows rule 0.
+    pub fn new(
+        width: usize,
+        height: usize,
+        samples: usize,
+        channels: usize,
+        parameter_bits: usize,
+        wrap: bool,
+    ) -> Self {
+        assert!(width > 0 && height > 0 && channels > 0, "a grid needs at least one cell");
+        let stride = stride_for(channels);
+        let layout = Layout::new(width, height, samples, stride);
+        let (columns, last_columns, span) = (layout.columns, layout.last_columns(), layout.across as u32 - 1);
+        // Each further tick in a sweep costs two more rows of work and three of cache.
+        let depth = (layout.rows / 32).min(1 + RING_WORDS / (3 * (columns + 2) * stride)).clamp(1, MOST_TICKS);
+        let depth = std::env::var("K_DEPTH").map_or(depth, |d| d.parse().unwrap());
+        let state = Planes::new(layout, channels, stride, 1, depth);
+        Self {
+            layout,
+            seam: Seam { columns, last_columns, first_lanes: layout.first_lanes(), span, wrap },
+            depth,
+            spare: state.words.clone(),
+            state,
+            parameters: Planes::new(layout, parameter_bits, parameter_bits, 0, depth),
+            parameter_bits,
+            updates: None,
+            edited: true,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Sets row `y` of one sample from the lowest bit of each byte, ordered by column, then channel.
+    pub fn set_row(&mut self, sample: usize, y: usize, values: &[u8]) {
+        self.state.set_row(sample, y, values, &mut self.scratch);
+        self.edited = true;
+    }
+
+    /// Reads row `y` of one sample as 0 and 1, ordered by column, then channel.
+    pub fn get_row(&mut self, sample: usize, y: usize, values: &mut [u8]) {
+        self.state.get_row(sample, y, values, &mut self.scratch);
+    }
+
+    /// Sets every channel to 0 in some `columns` of row `y` of one sample.
+    pub fn clear(&mut self, sample: usize, y: usize, columns: Range<usize>) {
+        assert!(columns.end <= self.layout.width, "no such column");
+        let ((words, slot, lane), stride) = (self.state.find(sample, y), self.state.stride);
+        for x in columns {
+            let cell = &mut self.state.words[words.start + x % self.layout.columns * stride..][..stride];
+            cell.iter_mut().for_each(|word| word.0[slot] &= !(1 << (lane + x / self.layout.columns)));
+        }
+        self.edited = true;
+    }
+
+    /// Gives each cell of every sample its rule number, in row-major order.
+    pub fn set_rules(&mut self, rules: &[u8]) {
+        let width = self.layout.width;
+        assert_eq!(rules.len(), width * self.layout.height, "an allocation is width × height bytes");
+        if self.parameter_bits > 0 {
+            self.parameters.set_bytes(|_, y, row| row.copy_from_slice(&rules[y * width..][..width]));
+            super::passes::fill_margins(&mut self.parameters, &self.layout, self.depth);
+        }
+    }
+
+    /// From now on each cell takes a tick with probability `level / 256`.
+    pub fn set_updates(&mut self, level: u32, seed: u64) {
+        let (layout, depth) = (self.layout, self.depth as isize);
+        self.updates = (level < 256).then(|| {
+            let mut noise = Planes::new(layout, 8, 8, 0, self.depth);
+            noise.set_bytes(|sample, y, row| chance::fill_noise(seed, sample, y, row));
+            super::passes::fill_margins(&mut noise, &layout, self.depth);
+            let column = |x: usize| {
+                let lanes: [u32; 64] = std::array::from_fn(|lane| {
+                    chance::column_register(seed, lane % layout.across * layout.columns + x)
+                });
+                std::array::from_fn(|bit| {
+                    lanes.iter().rev().fold(0, |word, register| (word << 1) | u64::from((register >> bit) & 1))
+                })
+            };
+            let row = |row| {
+                std::array::from_fn(|slot| chance::row_register(seed, layout.grid_row(slot, row, true).unwrap_or(0)))
+            };
+            let rows = (-depth..layout.rows as isize + depth).map(row).collect();
+            Updates { level, noise, registers: Registers { columns: (0..layout.columns).map(column).collect(), rows } }
+        });
+    }
+}

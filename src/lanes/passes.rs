@@ -1,0 +1,192 @@
+//! Running a packed grid: sweep after sweep, on one thread or several.
+
+use super::layout::Layout;
+use super::packed::{Packed, Planes, Registers};
+use super::sweep::{Draw, Job};
+use super::word::Word;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Words times ticks below which a second thread costs more than it saves.
+const SMALLEST_SHARE: usize = 1 << 17;
+
+/// Rows outside a block that stand for rows of other blocks.
+struct Margin {
+    /// Each row with, for each slot, the row and slot that it repeats, or nothing for zeros.
+    rows: Vec<(isize, [Option<(isize, usize)>; 8])>,
+    length: usize,
+}
+
+impl Margin {
+    /// The margins above and below.
+    fn both(layout: &Layout, depth: usize, wrap: bool, length: usize) -> [Self; 2] {
+        let source = |row: isize, slot: usize| {
+            let y = layout.grid_row(slot, row, wrap)?;
+            Some(((y % layout.rows) as isize, (slot - slot % layout.down + y / layout.rows) % 8))
+        };
+        [-(depth as isize)..0, layout.last_rows() as isize..(layout.rows + depth) as isize].map(|rows| Self {
+            rows: rows.map(|row| (row, std::array::from_fn(|slot| source(row, slot)))).collect(),
+            length,
+        })
+    }
+
+    /// # Safety
+    /// `origin` must point at row 0 of a group with these margins, whose rows nobody else is writing.
+    unsafe fn fill(&self, origin: *mut Word) {
+        let start = |row: isize| origin.wrapping_offset(row * self.length as isize);
+        for (row, sources) in &self.rows {
+            let first = sources[0].map(|(from, _)| from).filter(|from| from != row);
+            // SAFETY: all rows are in the group, and distinct rows do not overlap.
+            unsafe {
+                if let Some(from) = first.filter(|&from| (0..8).all(|slot| sources[slot] == Some((from, slot)))) {
+                    std::ptr::copy_nonoverlapping(start(from), start(*row), self.length);
+                    continue;
+                }
+                if *sources == [None; 8] {
+                    continue;
+                }
+                for (slot, source) in
+                    sources.iter().enumerate().filter(|(slot, source)| **source != Some((*row, *slot)))
+                {
+                    let into = start(*row).cast::<u64>().add(slot);
+                    let from = source.map(|(row, slot)| start(row).cast::<u64>().add(slot));
+                    (0..self.length).for_each(|word| *into.add(8 * word) = from.map_or(0, |from| *from.add(8 * word)));
+                }
+            }
+        }
+    }
+}
+
+/// Fills the margins of planes that do not change.
+pub(super) fn fill_margins(planes: &mut Planes, layout: &Layout, depth: usize) {
+    for margin in Margin::both(layout, depth, true, planes.row_length()) {
+        for origin in (0..layout.groups()).map(|group| planes.row_start(group, 0)).collect::<Vec<_>>() {
+            // SAFETY: the planes were made with this layout and depth, and are borrowed exclusively.
+            unsafe { margin.fill(planes.words.as_mut_ptr().add(origin)) };
+        }
+    }
+}
+
+/// What the threads of one call share.
+struct Run<'a> {
+    grid: &'a Packed,
+    buffers: [*mut Word; 2],
+    margins: [Margin; 2],
+    inside: Vec<u8>,
+    ticks: usize,
+    bands: usize,
+    /// Sweeps that bands have finished.
+    finished: AtomicUsize,
+}
+
+// SAFETY: threads write only their own groups or bands, and meet before they read each other's.
+unsafe impl Sync for Run<'_> {}
+
+impl Run<'_> {
+    fn work(&self, groups: Range<usize>, band: usize, sweep: &mut impl FnMut(&Job)) {
+        let Packed { layout, depth, state, parameters, updates, .. } = self.grid;
+        let mut ring = Vec::<Word>::new();
+        ring.resize(3 * (depth.min(&self.ticks) - 1) * state.row_length(), Word::default());
+        let (mut column_bits, mut row_registers, mut draws) = (Vec::new(), Vec::new(), Vec::new());
+        for (turn, group) in groups.enumerate() {
+            let mut registers: Option<Registers> = updates.as_ref().map(|updates| updates.registers.clone());
+            let origin = |planes: &Planes| planes.words.as_ptr().wrapping_add(planes.row_start(group, 0));
+            for (pass, done) in (0..self.ticks).step_by(*depth).enumerate() {
+                let ticks = (self.ticks - done).min(*depth);
+                let [source, target] =
+                    [pass, pass + 1].map(|pass| self.buffers[pass % 2].wrapping_add(state.row_start(group, 0)));
+                for (margin, _) in self.margins.iter().zip([0, self.bands - 1]).filter(|(_, owner)| *owner == band) {
+                    // SAFETY: only the band next to a margin reads it, and no band writes the source.
+                    unsafe { margin.fill(source) };
+                }
+                if let Some(registers) = &mut registers {
+                    column_bits.clear();
+                    row_registers.clear();
+                    for _ in 0..ticks {
+                        column_bits.extend(registers.columns.iter().map(|bits| std::array::from_fn(|bit| bits[bit])));
+                        row_registers.extend_from_slice(&registers.rows);
+                        registers.advance();
+                    }
+                    let ticks = column_bits.chunks(layout.columns).zip(row_registers.chunks(registers.rows.len()));
+                    draws.clear();
+                    draws.extend(ticks.map(|(columns, rows)| Draw {
+                        columns: columns.as_ptr(),
+                        rows: rows.as_ptr().wrapping_add(*depth),
+                    }));
+                }
+                sweep(&Job {
+                    source,
+                    target,
+                    ring: ring.as_mut_ptr(),
+                    parameters: origin(parameters),
+                    parameter_bits: self.grid.parameter_bits,
+                    inside: self.inside.as_ptr().wrapping_add(*depth),
+                    noise: updates.as_ref().map_or(std::ptr::null(), |updates| origin(&updates.noise)),
+                    draws: draws.as_ptr(),
+                    level: updates.as_ref().map_or(256, |updates| updates.level),
+                    from: (band * layout.rows / self.bands) as isize,
+                    until: ((band + 1) * layout.rows / self.bands) as isize,
+                    ticks,
+                    seam: self.grid.seam,
+                });
+                if self.bands > 1 {
+                    self.finished.fetch_add(1, Ordering::Release);
+                    while self.finished.load(Ordering::Acquire)
+                        < self.bands * (turn * self.ticks.div_ceil(*depth) + pass + 1)
+                    {
+                        std::thread::yield_now();
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Packed {
+    /// Takes `ticks` ticks on up to `threads` threads. Each thread calls `sweeper` once, then its result for every job.
+    pub fn advance<S: FnMut(&Job)>(&mut self, ticks: usize, threads: usize, sweeper: impl Fn() -> S + Sync) {
+        let (layout, depth, groups) = (self.layout, self.depth, self.layout.groups());
+        if ticks == 0 || groups == 0 {
+            return;
+        }
+        let length = self.state.row_length();
+        if std::mem::take(&mut self.edited) {
+            for row in self.state.words.chunks_mut(length) {
+                // SAFETY: the row has its two spare columns.
+                unsafe { self.seam.join(row.as_mut_ptr(), length / (layout.columns + 2)) };
+            }
+        }
+        let threads = threads.min(self.spare.len().saturating_mul(ticks) / SMALLEST_SHARE).max(1);
+        // A band must be tall enough that only the outer ones reach into a margin.
+        let bands = if groups >= threads { 1 } else { threads.min(layout.rows / (2 * depth + 8)).max(1) };
+        let inside =
+            |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, self.seam.wrap).is_some()) << slot).sum();
+        let mut buffers = [std::mem::take(&mut self.state.words), std::mem::take(&mut self.spare)];
+        let run = Run {
+            grid: self,
+            buffers: [buffers[0].as_mut_ptr(), buffers[1].as_mut_ptr()],
+            margins: Margin::both(&layout, depth, self.seam.wrap, length),
+            inside: (-(depth as isize)..(layout.rows + depth) as isize).map(inside).collect(),
+            ticks,
+            bands,
+            finished: AtomicUsize::new(0),
+        };
+        let workers = if bands > 1 { bands } else { threads.min(groups) };
+        let work = |worker: usize| match bands {
+            1 => run.work(worker * groups / workers..(worker + 1) * groups / workers, 0, &mut sweeper()),
+            _ => run.work(0..groups, worker, &mut sweeper()),
+        };
+        std::thread::scope(|scope| {
+            for worker in 1..workers {
+                let work = &work;
+                scope.spawn(move || work(worker));
+            }
+            work(0);
+        });
+        buffers.rotate_left(ticks.div_ceil(depth) % 2);
+        [self.state.words, self.spare] = buffers;
+        if let Some(updates) = &mut self.updates {
+            (0..ticks).for_each(|_| updates.registers.advance());
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Several ticks in one sweep down a band of rows.
+//!
+//! Each tick trails the one before by a row, and keeps only its last three rows, so the grid passes through the
+//! cache once. A band computes the rows around it that later ticks need, so bands never wait for each other.
+
+use super::word::{Rule, Word};
+
+/// The bits of the column and row registers of the update generator, for one tick.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Draw {
+    /// For each column, the lanes of each bit.
+    pub columns: *const [u64; 8],
+    /// For each row, the register of each slot; points at row 0.
+    pub rows: *const [u32; 8],
+}
+
+/// How the ends of a row join up.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Seam {
+    /// The width of a block.
+    pub columns: usize,
+    /// Columns of the rightmost block that lie inside the grid.
+    pub last_columns: usize,
+    /// The lanes of the leftmost blocks.
+    pub first_lanes: u64,
+    /// Lanes from the leftmost block to the rightmost.
+    pub span: u32,
+    /// Whether the grid wraps.
+    pub wrap: bool,
+}
+
+impl Seam {
+    /// Fills the column to the left of the blocks, and the one after the grid's or the block's last.
+    ///
+    /// # Safety
+    /// `row` must be valid for `columns + 2` columns.
+    #[inline(always)]
+    pub unsafe fn join(&self, row: *mut Word, stride: usize) {
+        let (first, last) = (Word::splat(self.first_lanes), Word::splat(self.first_lanes << self.span));
+        let around = Word::splat(u64::from(self.wrap).wrapping_neg());
+        for channel in 0..stride {
+            // SAFETY: every column is between 0 and `columns + 1`.
+            unsafe {
+                let at = |column: usize| row.add(column * stride + channel);
+                let (start, end, edge) = (*at(1), *at(self.columns), *at(self.last_columns));
+                *at(0) = first.select(edge.map(|lanes| lanes >> self.span) & around, end.map(|lanes| lanes << 1));
+                let (next, beyond) = (start.map(|lanes| lanes >> 1), start.map(|lanes| lanes << self.span) & around);
+                *at(self.columns + 1) = last.select(beyond, next);
+                if self.last_columns < self.columns {
+                    *at(self.last_columns + 1) = last.select(beyond, *at(self.last_columns + 1));
+                }
+            }
+        }
+    }
+}
+
+/// One sweep. Pointers to rows point at row 0, and are valid `ticks` rows above and below the band.
+#[repr(C)]
+pub struct Job {
+    /// The state before.
+    pub source: *const Word,
+    /// The state after.
+    pub target: *mut Word,
+    /// Room for three rows of each tick but the last.
+    pub ring: *mut Word,
+    /// Each cell's rule number.
+    pub parameters: *const Word,
+    /// Bits in a rule number.
+    pub parameter_bits: usize,
+    /// For each row, the slots in which it lies inside the grid.
+    pub inside: *const u8,
+    /// Each cell's eight bits of noise.
+    pub noise: *const Word,
+    /// One for each tick.
+    pub draws: *const Draw,
+    /// The probability of an update, times 256.
+    pub level: u32,
+    /// The first row of the band.
+    pub from: isize,
+    /// The row after its last.
+    pub until: isize,
+    /// Ticks to take.
+    pub ticks: usize,
+    /// How rows join up.
+    pub seam: Seam,
+}
+
+/// The most ticks in a sweep.
+pub const MOST_TICKS: usize = 32;
+
+/// Does `job`.
+///
+/// # Safety
+/// The job's pointers must be valid as its fields say, and the CPU must have the instructions that `rule` uses.
+#[inline(always)]
+pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
+    let (seam, stride, last) = (job.seam, rule.stride(), job.ticks - 1);
+    let length = (seam.columns + 2) * stride;
+    let (mut kept, mut spare) = ([[job.ring; 3]; MOST_TICKS], job.ring);
+    for row in kept[..last].iter_mut().flatten() {
+        (*row, spare) = (spare, spare.wrapping_add(length));
+    }
+    let offset = |row: isize, words: usize| row * words as isize;
+    // Tick `t` is `t` rows behind the first, and starts once the tick before it has made three rows.
+    for (step, lead) in (job.from - last as isize..job.until + last as isize).enumerate() {
+        let mut rows = [-1, 0, 1].map(|dy| job.source.wrapping_offset(offset(lead + dy, length)));
+        for (tick, kept) in kept.iter_mut().enumerate().take(last.min(step / 2) + 1) {
+            let y = lead - tick as isize;
+            let out = if tick == last { job.target.wrapping_offset(offset(y, length)) } else { kept[0] };
+            // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length` words.
+            unsafe {
+                let inside = *job.inside.offset(y);
+                if inside != 0 {
+                    let parameters = job.parameters.wrapping_offset(offset(y, seam.columns * job.parameter_bits));
+                    rule.row(rows, parameters, out.add(stride), seam.columns);
+                    if job.level < 256 {
+                        keep_idle_cells(job, tick, y, rows[1].add(stride), out.add(stride), stride);
+                    }
+                    seam.join(out, stride);
+                }
+                if inside != 0xff {
+                    let keep = Word(std::array::from_fn(|slot| u64::from((inside >> slot) & 1).wrapping_neg()));
+                    for word in std::slice::from_raw_parts_mut(out, length) {
+                        *word = *word & keep;
+                    }
+                }
+            }
+            *kept = [kept[1], kept[2], out];
+            rows = [kept[0], kept[1], out];
+        }
+    }
+}
+
+/// Puts the old state back in the cells that do not take this tick.
+#[inline(always)]
+unsafe fn keep_idle_cells(job: &Job, tick: usize, y: isize, old: *const Word, new: *mut Word, stride: usize) {
+    let columns = job.seam.columns;
+    // SAFETY: as for `sweep`.
+    unsafe {
+        let draw = *job.draws.add(tick);
+        let registers = Word((*draw.rows.offset(y)).map(u64::from));
+        let mut row_bits = [Word::default(); 8];
+        for (bit, word) in row_bits.iter_mut().enumerate() {
+            *word = registers.map(|register| ((register >> bit) & 1).wrapping_neg());
+        }
+        for x in 0..columns {
+            let noise = job.noise.offset((y * columns as isize + x as isize) * 8);
+            let mut below = Word::default();
+            for (bit, &row_bit) in row_bits.iter().enumerate() {
+                let drawn = *noise.add(bit) ^ Word::splat((*draw.columns.add(x))[bit]) ^ row_bit;
+                let level = Word::splat(u64::from((job.level >> bit) & 1).wrapping_neg());
+                below = (drawn ^ level).select(level, below);
+            }
+            for at in x * stride..(x + 1) * stride {
+                *new.add(at) = below.select(*new.add(at), *old.add(at));
+            }
+        }
+    }
+}

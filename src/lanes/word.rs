@@ -1,0 +1,107 @@
+//! 512 cells or samples, and the instruction sets that can work on them.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// Eight slots of 64 lanes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Word(pub [u64; 8]);
+
+impl Word {
+    /// The same 64 lanes in every slot.
+    #[inline(always)]
+    pub fn splat(lanes: u64) -> Self {
+        Self([lanes; 8])
+    }
+
+    /// Applies `change` to each slot.
+    #[inline(always)]
+    pub fn map(mut self, change: impl Fn(u64) -> u64) -> Self {
+        for slot in &mut self.0 {
+            *slot = change(*slot);
+        }
+        self
+    }
+
+    /// `one` where this is 1, else `zero`.
+    #[inline(always)]
+    pub fn select(self, one: Self, zero: Self) -> Self {
+        zero ^ (self & (one ^ zero))
+    }
+}
+
+macro_rules! slotwise {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Word {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                for (slot, other) in self.0.iter_mut().zip(&other.0) {
+                    *slot = slot.$method(other);
+                }
+                self
+            }
+        }
+    )*};
+}
+slotwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Word {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::splat(!0)
+    }
+}
+
+/// An instruction set. All give the same results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Path {
+    /// What every CPU of the architecture has: NEON on Arm, SSE2 on x86-64.
+    Portable,
+    /// AVX2.
+    Avx2,
+    /// AVX-512, with three-input logic.
+    Avx512,
+}
+
+impl Path {
+    /// Every path, slowest first.
+    pub const ALL: [Path; 3] = [Path::Portable, Path::Avx2, Path::Avx512];
+
+    /// Whether this CPU has it.
+    pub fn is_available(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx2 => is_x86_feature_detected!("avx2"),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512 => is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw"),
+            other => other == Path::Portable,
+        }
+    }
+
+    /// The fastest that this CPU has.
+    pub fn best() -> Self {
+        Self::ALL.into_iter().rfind(|path| path.is_available()).unwrap_or(Path::Portable)
+    }
+}
+
+/// The logic of a circuit, on whole words.
+pub trait Rule {
+    /// Words from one column of the state, or of the outputs, to the next.
+    fn stride(&self) -> usize;
+
+    /// Computes `columns` columns. `rows` are the rows above, at and below, each starting one column to the left.
+    ///
+    /// # Safety
+    /// Every pointer must be valid for as many columns as the circuit reads or writes, and the CPU must have the
+    /// instructions that the rule uses.
+    unsafe fn row(&mut self, rows: [*const Word; 3], parameters: *const Word, out: *mut Word, columns: usize);
+}
+
+/// The stride for `planes` words a column. An odd one keeps columns from competing for the same cache sets.
+pub const fn stride_for(planes: usize) -> usize {
+    if planes < 8 { planes } else { planes | 1 }
+}

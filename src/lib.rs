@@ -1,0 +1,50 @@
+//! gatefold learns logic circuits and compiles them to SIMD kernels, FPGA Verilog and diagrams.
+//!
+//! Most programs need only a few calls:
+//!
+//! | To | Call |
+//! |---|---|
+//! | load a rule, netlist or model | [`formats::load`] |
+//! | learn one | [`train::train`] |
+//! | shrink it, with a proof | [`opt::optimise`] |
+//! | run it | [`sim::Simulation`], [`sim::Rings`], [`sim::Predictor`] |
+//! | write a kernel, as from `build.rs` | [`emit::rust::Kernel`] |
+//! | do everything, as `gatefold build` does | [`flow::build`] |
+//!
+//! ```
+//! use gatefold::emit::rust::Kernel;
+//! use gatefold::opt::{Effort, optimise};
+//!
+//! let rule = gatefold::formats::load("B36/S23")?;
+//! let small = optimise(&rule.circuit, None, Effort::Low, &|_| {})?;
+//! assert_eq!(small.verdict, gatefold::prove::Verdict::Proved);
+//! let source = Kernel::new(&small.circuit, Effort::Low).source(rule.task.boundary, false);
+//! assert!(source.contains("pub fn run("));
+//! # Ok::<(), gatefold::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+pub mod circuit;
+pub mod emit;
+mod error;
+pub mod flow;
+pub mod formats;
+pub mod grid;
+mod lanes;
+pub mod limits;
+pub mod map;
+pub mod model;
+pub mod opt;
+pub mod progress;
+pub mod prove;
+mod random;
+pub mod report;
+pub mod sim;
+mod simd;
+pub mod task;
+pub mod tools;
+pub mod train;
+pub mod verify;
+
+pub use error::{Error, Result};

@@ -1,0 +1,98 @@
+//! How much search each size of network gets. All amounts are work, never time.
+
+use super::Effort;
+use super::anneal::{MOST_ROWS, Schedule, anneal};
+use super::windows::{self, Pass};
+use crate::circuit::{Lit, Logic, Tables};
+use crate::prove::every_pattern;
+use crate::random;
+use crate::train::search::knob;
+
+/// Tables in a network that is annealed whole.
+const MOST_TABLES: usize = 120;
+
+/// Shrinks a network of tables with up to `width` inputs.
+///
+/// `sources` gives the network's inputs as functions of others, if they are not independent.
+pub fn shrink(network: &Tables, sources: Option<&Logic>, width: usize, effort: Effort) -> Tables {
+    let live = network.live_inputs();
+    let independent =
+        || crate::circuit::Builder::new(network.inputs).finish((0..network.inputs).map(Lit::input).collect());
+    let sources = sources.cloned().unwrap_or_else(independent);
+    let sources = sources.with_outputs(&live.iter().map(|&input| sources.outputs()[input]).collect::<Vec<_>>());
+    if sources.live_inputs().len() > MOST_ROWS.ilog2() as usize || live.len() > 32 {
+        return in_windows(network.clone(), width, effort);
+    }
+    let narrow = network.with_inputs(live.len(), |input| live.binary_search(&input).map_or(Lit::FALSE, Lit::input));
+    let narrow = if narrow.tables.len() > MOST_TABLES { in_windows(narrow, width, effort) } else { narrow };
+    let narrow =
+        if narrow.tables.len() > MOST_TABLES { narrow } else { whole(narrow, &distinct_rows(&sources), width, effort) };
+    narrow.with_inputs(network.inputs, |input| Lit::input(live[input]))
+}
+
+/// The values of each output of `sources` over the rows in which they differ.
+fn distinct_rows(sources: &Logic) -> Vec<Vec<u64>> {
+    let variables = sources.live_inputs();
+    let mut rows: Vec<u32> = Vec::new();
+    for word in 0..1 << variables.len().saturating_sub(6) {
+        let values = sources.evaluate(&every_pattern(sources, &variables, word));
+        rows.extend(
+            (0..64).map(|lane| values.iter().rev().fold(0, |row, value| row << 1 | (value >> lane & 1) as u32)),
+        );
+    }
+    rows.sort_unstable();
+    rows.dedup();
+    let word = |leaf: usize, word: usize| {
+        (0..64).map(|lane| u64::from(rows[(64 * word + lane) % rows.len()] >> leaf & 1) << lane).sum()
+    };
+    (0..sources.outputs().len())
+        .map(|leaf| (0..rows.len().div_ceil(64)).map(|index| word(leaf, index)).collect())
+        .collect()
+}
+
+/// Two walks a round, each from the best so far.
+fn whole(network: Tables, leaves: &[Vec<u64>], width: usize, effort: Effort) -> Tables {
+    let (rounds, work) = match effort {
+        Effort::Low => (1, 300),
+        Effort::Default => (knob("WR", 4.0) as u64, knob("WW", 25_000.0) as usize),
+        Effort::High => (16, 100_000),
+    };
+    (0..rounds).fold(network, |network, round| {
+        // Small networks are soon exhausted, and wide tables make slow steps.
+        let steps = work.min(work * network.tables.len().pow(2) / 32) >> width.saturating_sub(3);
+        let heat = if effort == Effort::Low { 0.0 } else { knob("HEAT", 0.1) };
+        let walk = |chain: u64| {
+            anneal(&network, leaves, Schedule { width, steps, heat }, &mut random::stream(&[round, chain]))
+        };
+        let (first, second) =
+            if effort == Effort::Low { (walk(0), network.clone()) } else { rayon::join(|| walk(0), || walk(1)) };
+        std::cmp::min_by_key(first, second, |network| network.tables.len())
+    })
+}
+
+fn in_windows(mut network: Tables, width: usize, effort: Effort) -> Tables {
+    let size = network.tables.len().max(1);
+    let passes = match effort {
+        Effort::Low => 0,
+        Effort::Default => (knob("DP", 100_000.0) as usize / size).clamp(1, knob("DM", 3.0) as usize),
+        Effort::High => (knob("HP", 100_000.0) as usize / size).clamp(4, knob("HM", 60.0) as usize),
+    };
+    for seed in 0..passes as u64 {
+        let (steps, heat) = if effort == Effort::High {
+            (knob("HS", 8.0) as usize, knob("HH", 0.1))
+        } else {
+            (knob("DS", 3.0) as usize, knob("DH", 0.05))
+        };
+        let leaves = [8, knob("LV", 10.0) as usize][seed as usize % 2];
+        network = windows::shrink(
+            &network,
+            Pass {
+                schedule: Schedule { width, steps, heat },
+                leaves,
+                wander: knob("WA", 1.0) > 0.0 && passes > 1,
+                seed,
+            },
+        );
+    }
+    network
+}

@@ -1,0 +1,156 @@
+//! Shrinking a large network by annealing small windows of it.
+
+use super::anneal::{Schedule, anneal};
+use crate::circuit::{Lit, Table, Tables, counting_word};
+use crate::random::{self, Random};
+use rand::RngExt;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+const MOST_TABLES: usize = 48;
+/// Readers of one node that are looked at when a window grows sideways.
+const MOST_READERS: usize = 128;
+
+/// One pass over a network.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// `steps` is for each table of a window.
+    pub schedule: Schedule,
+    pub leaves: usize,
+    /// Whether to take results of equal size too, which opens ways for later passes.
+    pub wander: bool,
+    pub seed: u64,
+}
+
+/// Tables whose values follow from a few leaves.
+struct Window {
+    leaves: Vec<usize>,
+    /// In rising order.
+    inner: Vec<usize>,
+}
+
+struct Graph<'a> {
+    network: &'a Tables,
+    readers: Vec<u32>,
+    fanouts: Vec<Vec<u32>>,
+}
+
+impl Graph<'_> {
+    /// Grows down from `root` by the leaf that adds fewest others, then takes in whatever the leaves decide.
+    fn window(&self, root: usize, most_leaves: usize, random: &mut Random) -> Window {
+        let Window { mut leaves, mut inner } = Window { leaves: vec![root], inner: Vec::new() };
+        let outside = |node: &usize, leaves: &[usize], inner: &[usize]| !leaves.contains(node) && !inner.contains(node);
+        while inner.len() < MOST_TABLES / 2 {
+            let growth = |(index, &leaf): (usize, &usize)| {
+                let added = self.network.table(leaf)?.fanins().filter(|read| outside(read, &leaves, &inner)).count();
+                Some((added, random.random::<u16>(), index))
+            };
+            let least = leaves.iter().enumerate().filter_map(growth).min();
+            let Some((_, _, index)) = least.filter(|&(added, ..)| leaves.len() + added <= most_leaves + 1) else {
+                break;
+            };
+            inner.push(leaves.swap_remove(index));
+            for read in self.network.tables[inner[inner.len() - 1] - self.network.first_table()].fanins() {
+                leaves.extend(Some(read).filter(|read| outside(read, &leaves, &inner)));
+            }
+        }
+        // Sideways: first readers that need no new leaf, then, while there is room, those that need one.
+        for new_leaves in 0..2 {
+            let mut next = 0;
+            while let Some(&node) = leaves.iter().chain(&inner).nth(next).filter(|_| inner.len() < MOST_TABLES) {
+                next += 1;
+                let fanouts = &self.fanouts[node];
+                let skipped = random.random_range(0..=fanouts.len().saturating_sub(MOST_READERS));
+                for reader in fanouts[skipped..].iter().take(MOST_READERS).map(|&reader| reader as usize) {
+                    let reads = self.network.tables[reader - self.network.first_table()].fanins();
+                    let missing = reads.filter(|read| outside(read, &leaves, &inner));
+                    let allowed = new_leaves * usize::from(leaves.len() < most_leaves);
+                    if missing.clone().count() <= allowed
+                        && outside(&reader, &leaves, &inner)
+                        && inner.len() < MOST_TABLES
+                    {
+                        leaves.extend(missing.collect::<Vec<_>>());
+                        inner.push(reader);
+                    }
+                }
+            }
+        }
+        inner.sort_unstable();
+        Window { leaves, inner }
+    }
+
+    /// The window as a network of its own, and the node behind each of its outputs.
+    fn extract(&self, Window { leaves, inner }: &Window) -> (Tables, Vec<usize>) {
+        let local: FxHashMap<usize, u32> = leaves.iter().chain(inner).copied().zip(1..).collect();
+        let table = |&node: &usize| {
+            let table = &self.network.tables[node - self.network.first_table()];
+            Table { reads: table.fanins().map(|read| local[&read]).collect(), truth: table.truth }
+        };
+        let mut part = Tables { inputs: leaves.len(), tables: inner.iter().map(table).collect(), outputs: Vec::new() };
+        let inside = part.readers();
+        let exits: Vec<usize> =
+            inner.iter().copied().filter(|node| inside[local[node] as usize] < self.readers[*node]).collect();
+        part.outputs = exits.iter().map(|node| Lit::of(local[node] as usize)).collect();
+        (part, exits)
+    }
+}
+
+/// Whether two paths meet again, ignoring direction. Without that, every table is needed.
+fn reconverges(part: &Tables) -> bool {
+    let mut groups = petgraph::unionfind::UnionFind::new(part.nodes());
+    part.numbered().any(|(node, table)| table.fanins().any(|read| !groups.union(node, read)))
+}
+
+/// Whether each exit reads only leaves that come before it, so that no cycle can form outside the window.
+fn keeps_order(part: &Tables, leaves: &[usize], exits: &[usize]) -> bool {
+    let mut latest: Vec<usize> = [0].iter().chain(leaves).copied().collect();
+    for table in &part.tables {
+        latest.push(table.fanins().map(|read| latest[read]).max().unwrap_or(0));
+    }
+    part.outputs.iter().zip(exits).all(|(output, &exit)| latest[output.node()] < exit)
+}
+
+/// A network with the same function that is no larger.
+pub fn shrink(network: &Tables, pass: Pass) -> Tables {
+    let mut graph = Graph { network, readers: network.readers(), fanouts: vec![Vec::new(); network.nodes()] };
+    for (node, table) in network.numbered() {
+        table.fanins().for_each(|read| graph.fanouts[read].push(node as u32));
+    }
+    let improve = |root: usize| {
+        let mut random = random::stream(&[pass.seed, root as u64]);
+        let window = graph.window(root, pass.leaves, &mut random);
+        let (part, exits) = graph.extract(&window);
+        let steps = match reconverges(&part) {
+            true => pass.schedule.steps * part.tables.len(),
+            false if pass.wander || pass.schedule.width > 2 => part.tables.len(),
+            false => return None,
+        };
+        let words = 1 << part.inputs.saturating_sub(6);
+        let leaves: Vec<Vec<u64>> =
+            (0..part.inputs).map(|leaf| (0..words).map(|word| counting_word(leaf, word)).collect()).collect();
+        let better = anneal(&part, &leaves, Schedule { steps, ..pass.schedule }, &mut random);
+        let saved = part.tables.len() - better.tables.len();
+        let useful = (saved > 0 || pass.wander) && keeps_order(&better, &window.leaves, &exits);
+        useful.then(|| (std::cmp::Reverse(saved), random.random::<u32>(), window, better, exits))
+    };
+    let mut found: Vec<_> = (network.first_table()..network.nodes()).into_par_iter().filter_map(improve).collect();
+    found.sort_by_key(|result| (result.0, result.1));
+
+    let (mut tables, mut taken) = (network.tables.clone(), vec![false; network.nodes()]);
+    for (_, _, Window { leaves, inner }, better, exits) in found {
+        if inner.iter().any(|&node| taken[node]) {
+            continue;
+        }
+        inner.iter().for_each(|&node| taken[node] = true);
+        let base = network.first_table() + tables.len();
+        let global = |node: usize| match node.checked_sub(better.first_table()) {
+            Some(table) => Lit::of(base + table),
+            None => Lit::of(node.checked_sub(1).map_or(0, |leaf| leaves[leaf])),
+        };
+        tables.extend(better.tables.iter().map(|table| table.through(global)));
+        for (exit, output) in exits.into_iter().zip(&better.outputs) {
+            tables[exit - network.first_table()] = Table::wire(global(output.node()) ^ output.inverted());
+        }
+    }
+    Tables::from_graph(network.inputs, &tables, &network.outputs)
+}

@@ -1,0 +1,11 @@
+//! What people read: statistics, summaries, plots, pictures of states, and the HTML page.
+
+mod page;
+pub mod plots;
+pub mod render;
+mod stats;
+mod summary;
+
+pub use page::page;
+pub use stats::Stats;
+pub use summary::{Fpga, Stage, Summary, Training, checks_text};

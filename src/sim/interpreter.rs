@@ -1,0 +1,247 @@
+//! A tape run one operation at a time, each over a strip of words.
+
+use crate::circuit::{Lit, Ports, Table, Tables};
+use crate::lanes::batch::{Batch, predict};
+use crate::lanes::sweep::{Job, sweep};
+use crate::lanes::word::{Path, Rule, Word};
+use crate::map::Tape;
+use crate::map::places::{Place, Strides, allocate};
+
+/// Words of intermediate values that should stay in the first-level cache.
+const SCRATCH_WORDS: usize = 400;
+
+/// Indices of a strip's base pointers: the three rows come first.
+const PARAMETERS: u32 = 3;
+const OUT: u32 = 4;
+const SCRATCH: u32 = 5;
+
+/// A run of words: where it starts in one of the bases, and the step from each to the next.
+#[derive(Clone, Copy)]
+struct Operand {
+    base: u32,
+    start: u32,
+    step: u32,
+}
+
+type Bases = [*mut Word; 6];
+type Operation = unsafe fn(&Bases, &[Operand; 4], usize);
+
+/// A tape, ready for one path.
+pub struct Interpreter {
+    path: Path,
+    strides: Strides,
+    /// The column stage, then the cell stage. The last operand is the result.
+    stages: [Vec<(Operation, [Operand; 4])>; 2],
+    strip: usize,
+    scratch: usize,
+}
+
+/// An interpreter with one thread's memory.
+pub struct Worker<'a> {
+    interpreter: &'a Interpreter,
+    scratch: Vec<Word>,
+}
+
+impl Interpreter {
+    /// `tape` may have three-input tables only if `path` is AVX-512.
+    pub fn new(ports: &Ports, tape: &Tape, path: Path) -> Self {
+        assert!(path.is_available(), "this CPU lacks the path");
+        let strides = Strides::of(ports, tape);
+        let homes = |tables: &Tables| {
+            let mut homes = vec![None; tables.nodes()];
+            let plain = tables
+                .outputs
+                .iter()
+                .enumerate()
+                .filter(|(_, lit)| !lit.inverted() && lit.node() >= tables.first_table());
+            plain.for_each(|(output, lit)| homes[lit.node()] = Some(output));
+            let (slots, count) = allocate(tables, |node| homes[node].is_none());
+            (homes, slots, count)
+        };
+        let stages = [&tape.column, &tape.cell].map(|tables| (tables, homes(tables)));
+        let shared = tape.column.outputs.len();
+        let slots = shared + stages[0].1.2.max(stages[1].1.2);
+        let strip = (SCRATCH_WORDS / slots.max(1)).clamp(8, 64);
+        let slot =
+            |slot: usize, skip: usize| Operand { base: SCRATCH, start: (slot * (strip + 3) + skip) as u32, step: 1 };
+        let strided = |base: u32, start: usize, step: usize| Operand { base, start: start as u32, step: step as u32 };
+        let stages = [0, 1].map(|stage| {
+            let (tables, (homes, slots, _)) = &stages[stage];
+            let output = |output: usize| if stage == 0 { slot(output, 0) } else { strided(OUT, output, strides.out) };
+            let operand = |node: usize| match (homes[node], slots[node]) {
+                (Some(home), _) => output(home),
+                (_, Some(own)) => slot(shared + own, 0),
+                _ => {
+                    match if stage == 0 { Strides::of_column_input(node - 1) } else { strides.of_cell_input(node - 1) }
+                    {
+                        Place::State { row, word } => strided(row as u32, word, strides.out),
+                        Place::Parameter(word) => strided(PARAMETERS, word, strides.parameters),
+                        Place::Shared { value, column } => slot(value, column),
+                    }
+                }
+            };
+            let instruction = |table: &Table, result: Operand| {
+                let operands =
+                    [0, 1, 2, 3].map(|index| table.reads.get(index).map_or(result, |&read| operand(read as usize)));
+                (operation(path, table.truth.rows(3) as u8), operands)
+            };
+            let copies = tables.outputs.iter().enumerate().filter(|&(index, lit)| homes[lit.node()] != Some(index));
+            let copies = copies.map(|(index, &lit)| instruction(&Table::wire(lit).through(Lit::of), output(index)));
+            tables.numbered().map(|(node, table)| instruction(table, operand(node))).chain(copies).collect()
+        });
+        Self { path, strides, stages, strip, scratch: slots * (strip + 3) }
+    }
+
+    pub fn worker(&self) -> Worker<'_> {
+        Worker { interpreter: self, scratch: vec![Word::default(); self.scratch] }
+    }
+}
+
+impl Rule for Worker<'_> {
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.interpreter.strides.out
+    }
+
+    #[inline(always)]
+    unsafe fn row(&mut self, rows: [*const Word; 3], parameters: *const Word, out: *mut Word, columns: usize) {
+        let Interpreter { strides, stages, strip, .. } = self.interpreter;
+        let mut x = 0;
+        while x < columns {
+            let at = |base: *const Word, stride: usize| base.wrapping_add(x * stride).cast_mut();
+            let [above, here, below] = rows.map(|row| at(row, strides.out));
+            let bases = [
+                above,
+                here,
+                below,
+                at(parameters, strides.parameters),
+                at(out, strides.out),
+                self.scratch.as_mut_ptr(),
+            ];
+            let count = (columns - x).min(*strip);
+            for (stage, count) in stages.iter().zip([count + 2, count]) {
+                for (operation, operands) in stage {
+                    // SAFETY: the caller vouches for the rows, and each slot of the scratch has `strip + 3` words.
+                    unsafe { operation(&bases, operands, count) };
+                }
+            }
+            x += count;
+        }
+    }
+}
+
+/// Runs `$work` compiled for the worker's path.
+macro_rules! on_path {
+    ($worker:expr, $argument:ident: $type:ty, |$rule:ident| $work:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx512f,avx512bw")]
+        unsafe fn avx512($rule: &mut Worker, $argument: $type) {
+            unsafe { $work }
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2")]
+        unsafe fn avx2($rule: &mut Worker, $argument: $type) {
+            unsafe { $work }
+        }
+        let $rule = $worker;
+        // SAFETY: the interpreter checked its path, and the caller vouches for the rest.
+        unsafe {
+            match $rule.interpreter.path {
+                #[cfg(target_arch = "x86_64")]
+                Path::Avx512 => avx512($rule, $argument),
+                #[cfg(target_arch = "x86_64")]
+                Path::Avx2 => avx2($rule, $argument),
+                _ => $work,
+            }
+        }
+    }};
+}
+
+impl Worker<'_> {
+    /// # Safety
+    /// `job` must come from a grid with this circuit's channels and rules.
+    pub unsafe fn sweep(&mut self, job: &Job) {
+        on_path!(self, job: &Job, |rule| sweep(job, rule))
+    }
+
+    /// # Safety
+    /// `batch` must describe this circuit.
+    pub unsafe fn predict(&mut self, batch: Batch) {
+        on_path!(self, batch: Batch, |rule| predict(batch, rule, 8))
+    }
+}
+
+#[inline(always)]
+unsafe fn each(bases: &Bases, operands: &[Operand; 4], count: usize, apply: impl Fn(Word, Word, Word) -> Word) {
+    let start = |index: usize| bases[operands[index].base as usize % 6].wrapping_add(operands[index].start as usize);
+    let (a, b, c, result) = (start(0), start(1), start(2), start(3));
+    let steps =
+        [operands[0].step as usize, operands[1].step as usize, operands[2].step as usize, operands[3].step as usize];
+    // SAFETY: the operands have `count` words each.
+    unsafe {
+        if steps == [1; 4] {
+            for x in 0..count {
+                *result.add(x) = apply(*a.add(x), *b.add(x), *c.add(x));
+            }
+        } else {
+            for x in 0..count {
+                *result.add(x * steps[3]) = apply(*a.add(x * steps[0]), *b.add(x * steps[1]), *c.add(x * steps[2]));
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f")]
+unsafe fn ternary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
+    use std::arch::x86_64::_mm512_ternarylogic_epi64 as table;
+    let vector = |word: Word| bytemuck::cast(word.0);
+    // SAFETY: as for `each`.
+    unsafe {
+        each(bases, operands, count, |a, b, c| Word(bytemuck::cast(table::<TRUTH>(vector(c), vector(b), vector(a)))))
+    }
+}
+
+#[inline(always)]
+unsafe fn binary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
+    let row = |row: i32| Word::splat((TRUTH as u64 >> row & 1).wrapping_neg());
+    // SAFETY: as for `each`.
+    unsafe {
+        each(
+            bases,
+            operands,
+            count,
+            #[inline(always)]
+            |a, b, _| b.select(a.select(row(3), row(2)), a.select(row(1), row(0))),
+        )
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+unsafe fn binary_avx2<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
+    // SAFETY: as for `each`.
+    unsafe { binary::<TRUTH>(bases, operands, count) }
+}
+
+fn operation(path: Path, truth: u8) -> Operation {
+    macro_rules! sixteen {
+        ($function:ident, $first:expr) => { sixteen!($function, $first; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
+        ($function:ident, $first:expr; $($low:literal)*) => { [$($function::<{ $first | $low }> as Operation),*] };
+    }
+    let (high, low) = (usize::from(truth >> 4), usize::from(truth & 15));
+    match path {
+        #[cfg(target_arch = "x86_64")]
+        Path::Avx512 => {
+            macro_rules! all {
+                ($($high:literal)*) => { [$(sixteen!(ternary, $high << 4)),*] };
+            }
+            const TERNARY: [[Operation; 16]; 16] = all!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+            TERNARY[high][low]
+        }
+        #[cfg(target_arch = "x86_64")]
+        Path::Avx2 if high == low => sixteen!(binary_avx2, 0)[low],
+        _ if high == low => sixteen!(binary, 0)[low],
+        _ => unreachable!("only AVX-512 gets three-input tables"),
+    }
+}

@@ -1,0 +1,52 @@
+//! Running circuits fast: on grids, on batches of rows, and as many rings at once.
+
+mod compiled;
+mod interpreter;
+mod predictor;
+mod ring_words;
+mod rings;
+mod simulation;
+
+pub use crate::lanes::word::Path;
+pub use predictor::Predictor;
+pub use rings::Rings;
+pub use simulation::Simulation;
+
+use crate::circuit::Circuit;
+use crate::map::{Tape, Target};
+use crate::opt::Effort;
+
+/// What runs the tape. All give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Engine {
+    /// A compiled kernel if one is cached or would pay for itself, else the interpreter.
+    #[default]
+    Auto,
+    /// Starts at once, and needs no rustc.
+    Interpreter,
+    /// Compiled by rustc, and cached.
+    Compiled,
+}
+
+/// Choices that change the speed and never the result.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// What runs the tape.
+    pub engine: Engine,
+    /// The instruction set.
+    pub path: Path,
+    /// Threads, at most.
+    pub threads: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { engine: Engine::Auto, path: crate::simd::path(), threads: rayon::current_num_threads() }
+    }
+}
+
+impl Settings {
+    fn tape(self, circuit: &Circuit, effort: Effort) -> Tape {
+        Tape::new(circuit, Target::area(if self.path == Path::Avx512 { 3 } else { 2 }, effort))
+    }
+}

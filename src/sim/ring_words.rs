@@ -1,0 +1,179 @@
+//! Rings as bits in words: packing them, their rule tables, and one tick.
+
+use crate::lanes::word::Word;
+use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
+
+pub type Byte = std::mem::MaybeUninit<u8>;
+
+/// How rings of one length lie in words.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    cells: usize,
+    /// Words in a ring.
+    pub words: usize,
+    /// Rings in a slot.
+    pub fields: usize,
+    /// The lanes of first cells, and how far the last cells lie beyond them in the last word.
+    first: u64,
+    span: u32,
+    wrap: u64,
+}
+
+#[inline(always)]
+fn vector<S: Simd>(simd: S, word: &Word) -> u64x8<S> {
+    u64x8::from_slice(simd, &word.0)
+}
+
+#[inline(always)]
+fn select<S: Simd>(choice: u64x8<S>, one: u64x8<S>, zero: u64x8<S>) -> u64x8<S> {
+    zero ^ (choice & (one ^ zero))
+}
+
+/// 64 bytes from `at` on, with zeros past the end.
+#[inline(always)]
+fn bytes_at<S: Simd>(simd: S, bytes: &[u8], at: usize) -> u8x64<S> {
+    if let Some(whole) = bytes.get(at..at + 64) {
+        return u8x64::from_slice(simd, whole);
+    }
+    let (mut padded, rest) = ([0; 64], bytes.get(at..).unwrap_or_default());
+    padded[..rest.len()].copy_from_slice(rest);
+    u8x64::from_slice(simd, &padded)
+}
+
+#[inline(always)]
+fn lanes_with<S: Simd>(bytes: u8x64<S>, bit: usize) -> u64 {
+    (bytes & (1_u8 << bit)).simd_ne(0).to_bitmask()
+}
+
+impl Shape {
+    pub fn new(cells: usize, wrap: bool) -> Self {
+        let fields = (64 / cells).max(1);
+        let first = (0..fields).map(|field| 1 << (field * cells)).sum();
+        Self {
+            cells,
+            words: cells.div_ceil(64),
+            fields,
+            first,
+            span: (cells - 1) as u32 % 64,
+            wrap: u64::from(wrap).wrapping_neg(),
+        }
+    }
+
+    /// Lanes past a slot's last cell get values of the next sample, which no tick lets in. Returns the OR of the bytes.
+    #[inline(always)]
+    pub fn pack<S: Simd>(self, simd: S, starts: &[u8], state: &mut [Word]) -> u8x64<S> {
+        let (mut seen, mut at) = (u8x64::splat(simd, 0), 0);
+        for ring in state.chunks_exact_mut(self.words) {
+            for slot in 0..8 {
+                for (index, word) in ring.iter_mut().enumerate() {
+                    let bytes = bytes_at(simd, starts, at + 64 * index);
+                    (word.0[slot], seen) = (lanes_with(bytes, 0), seen | bytes);
+                }
+                at += self.fields * self.cells;
+            }
+        }
+        seen
+    }
+
+    /// Writes row `row` of each sample's `rows`.
+    #[inline(always)]
+    pub fn unpack<S: Simd>(self, simd: S, state: &[Word], out: &mut [Byte], rows: usize, row: usize) {
+        let (ones, zeros) = (u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+        let (length, mut start) = (rows * self.cells, 0);
+        for ring in state.chunks_exact(self.words) {
+            for slot in 0..8 {
+                for field in 0..self.fields {
+                    // A store may spill into the values that are written next: later rows, or later samples' only row.
+                    let end = if rows == 1 { out.len() } else { start + length };
+                    let Some(out) = out.get_mut(start + row * self.cells..end) else { return };
+                    for (index, word) in ring.iter().enumerate() {
+                        let bytes = mask8x64::from_bitmask(simd, word.0[slot] >> (field * self.cells))
+                            .select(ones, zeros)
+                            .to_array()
+                            .map(Byte::new);
+                        match out.get_mut(64 * index..).unwrap_or_default() {
+                            room if room.len() >= 64 => room[..64].copy_from_slice(&bytes),
+                            room => room.copy_from_slice(&bytes[..room.len()]),
+                        }
+                    }
+                    start += length;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn share_tables<S: Simd>(self, simd: S, numbers: &[u8], tables: &mut [Word]) {
+        for (index, table) in tables.chunks_exact_mut(8).enumerate() {
+            let bytes = bytes_at(simd, numbers, 64 * index);
+            for (bit, word) in table.iter_mut().enumerate() {
+                *word = Word::splat(lanes_with(bytes, bit) * self.first);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn own_tables<S: Simd>(self, simd: S, numbers: &[u8], tables: &mut [Word]) {
+        for (index, table) in tables.chunks_exact_mut(8).enumerate() {
+            for slot in 0..8 {
+                let bytes = bytes_at(simd, numbers, slot * self.fields * self.cells + 64 * index);
+                for (bit, word) in table.iter_mut().enumerate() {
+                    word.0[slot] = lanes_with(bytes, bit);
+                }
+            }
+        }
+    }
+
+    /// Gives each cell the table of its right neighbour.
+    #[inline(always)]
+    pub fn shift_tables<S: Simd>(self, simd: S, tables: &mut [Word]) {
+        for bit in 0..8 {
+            let mut right = Self { wrap: !0, ..self }.right_of_last(
+                simd,
+                vector(simd, &tables[bit]),
+                vector(simd, &tables[8 * self.words - 8 + bit]),
+            );
+            for index in (0..self.words).rev() {
+                let own = vector(simd, &tables[8 * index + bit]);
+                right.store_slice(&mut tables[8 * index + bit].0);
+                right = (vector(simd, &tables[8 * index.saturating_sub(1) + bit]) >> 1) | (own << 63);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn right_of_last<S: Simd>(self, simd: S, first: u64x8<S>, last: u64x8<S>) -> u64x8<S> {
+        select(u64x8::splat(simd, self.first << self.span), (first << self.span) & self.wrap, last >> 1)
+    }
+
+    #[inline(always)]
+    pub fn tick<S: Simd>(self, simd: S, tables: &[Word], state: &[Word], next: &mut [Word]) {
+        let tables = &tables.as_chunks::<8>().0[..self.words];
+        let mut start = 0;
+        while start < state.len() {
+            let (ring, next) = (&state[start..][..self.words], &mut next[start..][..self.words]);
+            let (first, last) = (vector(simd, &ring[0]), vector(simd, &ring[self.words - 1]));
+            let mut left = select(u64x8::splat(simd, self.first), (last >> self.span) & self.wrap, first << 1);
+            let mut own = first;
+            for index in 1..self.words {
+                let after = vector(simd, &ring[index]);
+                look_up(simd, &tables[index - 1], [left, own, (own >> 1) | (after << 63)])
+                    .store_slice(&mut next[index - 1].0);
+                (left, own) = ((after << 1) | (own >> 63), after);
+            }
+            look_up(simd, &tables[self.words - 1], [left, own, self.right_of_last(simd, first, last)])
+                .store_slice(&mut next[self.words - 1].0);
+            start += self.words;
+        }
+    }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(simd: S, table: &[Word; 8], [left, own, right]: [u64x8<S>; 3]) -> u64x8<S> {
+    let mut by_own = [own; 4];
+    for (index, choice) in by_own.iter_mut().enumerate() {
+        let row = 4 * (index / 2) + index % 2;
+        *choice = select(own, vector(simd, &table[row + 2]), vector(simd, &table[row]));
+    }
+    select(left, select(right, by_own[3], by_own[2]), select(right, by_own[1], by_own[0]))
+}

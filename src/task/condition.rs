@@ -1,0 +1,108 @@
+//! The settings in which a picture must form.
+
+use super::{Start, Task};
+use crate::error::{Result, ensure, error};
+use crate::grid::{Boundary, Chance, Damage, Size, States, World};
+use serde::{Deserialize, Serialize};
+
+/// A change to the task's own setting. The default changes nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    /// How many times wider and higher the grid is.
+    pub scale: usize,
+    /// How many times the task's ticks are allowed, counted from the last damage.
+    pub time: usize,
+    /// Another update probability.
+    pub update_probability: Option<Chance>,
+    /// Damage on the way.
+    pub damage: Option<Damage>,
+}
+
+impl Default for Condition {
+    fn default() -> Self {
+        Self { scale: 1, time: 1, update_probability: None, damage: None }
+    }
+}
+
+/// One setting in full: run `ticks` ticks from `start`, and the first channels must equal `target`.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// State 0.
+    pub start: Start,
+    /// Boundary, updates and damage.
+    pub world: World,
+    /// The ticks allowed.
+    pub ticks: usize,
+    /// The result, whose size is the grid's.
+    pub target: States,
+    /// Whether the state must then be one that no tick changes.
+    pub hold: bool,
+}
+
+/// Cells times ticks in one trial.
+const TRIAL_LIMIT: usize = 1 << 26;
+
+impl Task {
+    /// The task under `condition`.
+    pub fn trial(&self, condition: &Condition) -> Result<Trial> {
+        let (Some(size), Some(ticks)) = (self.size, self.ticks) else { return Err(error!("the task has no picture")) };
+        let size = Size::new(size.width.saturating_mul(condition.scale), size.height.saturating_mul(condition.scale))?;
+        let delay = condition.damage.as_ref().map_or(Some(0), Damage::last_state);
+        let delay = delay.ok_or_else(|| error!("a condition's damage must end, as in 20x20:0..80"))?;
+        let ticks = delay.saturating_add(ticks.saturating_mul(condition.time));
+        let work = size.cells().saturating_mul(ticks);
+        ensure!(
+            (1..=TRIAL_LIMIT).contains(&work),
+            "{size} cells for {ticks} ticks: the product must be 1 to {TRIAL_LIMIT}"
+        );
+        let target = self.target_on(size).ok_or_else(|| {
+            error!("the target has no meaning on {size} cells: it is not periodic, and grows from no seed")
+        })?;
+        self.start.check_fits(size)?;
+        condition.damage.iter().try_for_each(|damage| damage.check_fits(size))?;
+        let world = World {
+            boundary: self.boundary,
+            chance: condition.update_probability.unwrap_or(self.update_probability),
+            damage: condition.damage.iter().cloned().collect(),
+            ..World::default()
+        };
+        Ok(Trial { start: self.start.clone(), world, ticks, target, hold: self.hold })
+    }
+
+    /// The task's own setting, then each of its conditions.
+    pub fn trials(&self) -> Result<Vec<Trial>> {
+        [Condition::default()].iter().chain(&self.conditions).map(|condition| self.trial(condition)).collect()
+    }
+}
+
+impl Trial {
+    /// Whether two runs can differ.
+    pub fn is_random(&self) -> bool {
+        self.start == Start::Random
+            || self.world.chance != Chance::ALWAYS
+            || self.world.damage.iter().any(Damage::is_random)
+    }
+
+    /// The same trial on the smallest grid that no signal from a seed can tell from the real one.
+    pub fn trimmed(&self) -> Result<Trial> {
+        if self.start != Start::Seed || self.world.boundary != Boundary::Wrap || !self.world.damage.is_empty() {
+            return Ok(self.clone());
+        }
+        let (size, cone) = (self.target.size, 2 * (self.ticks + usize::from(self.hold)) + 2);
+        let target = self.target.centred(Size::new(size.width.min(cone), size.height.min(cone))?)?;
+        let whole = target.centred(size)? == self.target;
+        Ok(if whole { Trial { target, ..self.clone() } } else { self.clone() })
+    }
+}
+
+impl std::fmt::Display for Trial {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} in {} ticks", self.target.size, self.ticks)?;
+        if self.world.chance != Chance::ALWAYS {
+            write!(out, ", updates at {:.2}", f64::from(self.world.chance))?;
+        }
+        self.world.damage.iter().try_for_each(|damage| write!(out, ", damage {}", String::from(damage.clone())))?;
+        out.write_str(if self.hold { ", held" } else { "" })
+    }
+}

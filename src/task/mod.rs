@@ -1,0 +1,94 @@
+//! What a model must do, and the setting in which it does it.
+
+mod condition;
+mod encoder;
+mod examples;
+mod rule;
+mod start;
+
+pub use condition::{Condition, Trial};
+pub use encoder::{Column, Encoder};
+pub use examples::Examples;
+pub use rule::Rule;
+pub use start::Start;
+
+use crate::circuit::Ports;
+use crate::error::{Result, ensure};
+use crate::grid::{Allocation, Boundary, Chance, Size, States};
+use serde::{Deserialize, Serialize};
+
+/// Travels with a model or circuit, and supplies the defaults of the commands that use it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Task {
+    /// The grid.
+    pub size: Option<Size>,
+    /// What lies past its edge.
+    pub boundary: Boundary,
+    /// State 0.
+    pub start: Start,
+    /// Ticks from the start to the result.
+    pub ticks: Option<usize>,
+    /// How likely a cell is to take a tick.
+    pub update_probability: Chance,
+    /// The picture that the first channels must form.
+    pub target: Option<States>,
+    /// Whether the picture must stay for good.
+    pub hold: bool,
+    /// Other settings in which the picture must form too.
+    pub conditions: Vec<Condition>,
+    /// The rule of each cell of a non-uniform automaton.
+    pub allocation: Option<Allocation>,
+    /// How a classifier's raw rows become input bits.
+    pub encoder: Option<Encoder>,
+}
+
+impl Task {
+    /// The number of channels that are the result; the rest are hidden.
+    pub fn visible(&self) -> Option<usize> {
+        self.target.as_ref().map(|target| target.channels)
+    }
+
+    /// The task of a circuit whose first channels are now `visible`. The target stays if its channels did.
+    pub fn keeping(&self, visible: Option<&[usize]>) -> Task {
+        let stays = |target: &States| {
+            visible.is_none_or(|visible| visible.iter().copied().take(target.channels).eq(0..target.channels))
+        };
+        Task { target: self.target.clone().filter(stays), ..self.clone() }
+    }
+
+    /// The target on a grid of another size: around the seed or start pattern, or else repeated if it is periodic.
+    pub fn target_on(&self, size: Size) -> Option<States> {
+        let target = self.target.as_ref()?;
+        match self.start {
+            _ if target.size == size => Some(target.clone()),
+            Start::Seed | Start::Pattern(_) => target.centred(size).ok(),
+            Start::Random | Start::Zero => target.tiled(target.period()?, size).ok(),
+        }
+    }
+
+    pub(crate) fn validate(&self, ports: &Ports) -> Result<()> {
+        match ports {
+            Ports::Automaton(automaton) => {
+                let channels = automaton.channels.len();
+                ensure!(
+                    self.visible().unwrap_or(0) <= channels,
+                    "the target has more channels than the {channels} here"
+                );
+                if let Some(allocation) = &self.allocation {
+                    let size = self.size.ok_or_else(|| crate::error::error!("an allocation needs a size"))?;
+                    allocation.check(automaton.rules, size, 0)?;
+                }
+            }
+            Ports::Network(network) => {
+                let bits = self.encoder.as_ref().map_or(network.inputs.len(), Encoder::bits);
+                ensure!(
+                    bits == network.inputs.len(),
+                    "the encoder makes {bits} bits for {} inputs",
+                    network.inputs.len()
+                );
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! The gradient engine: one flat gate list, cells across the SIMD lanes, tiles across the threads.
+//!
+//! Only each tick's state is stored; the gates are computed again on the way back. Sums are taken in a fixed order,
+//! so the thread count never changes a result.
+
+mod field;
+mod objective;
+mod tick;
+mod tile;
+mod units;
+
+pub use objective::Objective;
+pub(crate) use units::Parameters;
+
+use super::board::Board;
+use super::maths::{Adam, without_denormals};
+use crate::circuit::{CENTRE, WINDOW};
+use crate::model::Relaxed;
+use fearless_simd::dispatch;
+use field::{Field, Gather};
+use rayon::prelude::*;
+use std::cell::RefCell;
+use tick::{Tick, Workspace};
+use tile::{Program, TILE, Tile};
+
+/// Tiles are dealt into at most this many groups, each with its own sums.
+const GROUPS: usize = 16;
+/// Gates times tiles below which handing a job to another thread costs more than it saves.
+const SMALLEST_JOB: usize = 2000;
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+/// Runs and differentiates one network on boards of one shape.
+pub(crate) struct Engine {
+    program: Program,
+    gather: Option<Gather>,
+    tiles: usize,
+    coefficients: Vec<[f32; 4]>,
+    /// The state before each tick, and after the last.
+    states: Vec<Field>,
+    /// The gradients of the inputs of this tick and of the next.
+    slopes: [Field; 2],
+    sums: Vec<Vec<[f32; 4]>>,
+}
+
+impl Engine {
+    pub fn new(network: &Relaxed, parameters: &Parameters, board: &Board) -> Self {
+        let tiles = board.cells.div_ceil(TILE);
+        let gather = board.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
+        let channels = if gather.is_some() { network.outputs.len() } else { 0 };
+        let program = Program::new(network, (0..channels).map(|channel| channel * WINDOW + CENTRE));
+        let mut coefficients = vec![[0.0; 4]; parameters.units()];
+        parameters.write_coefficients(&mut coefficients);
+        let carried = if board.ticks > 1 { program.inputs.len() } else { 0 };
+        Self {
+            states: (0..=board.ticks).map(|_| Field::new(channels, tiles)).collect(),
+            slopes: [(); 2].map(|()| Field::new(carried, tiles)),
+            sums: vec![vec![[0.0; 4]; coefficients.len()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
+            program,
+            gather,
+            tiles,
+            coefficients,
+        }
+    }
+
+    fn run_forward(&mut self, board: &Board, ticks: usize) {
+        for (tile, column) in self.states[0].columns().into_iter().enumerate() {
+            column.into_iter().zip(&board.start).for_each(|(into, plane)| *into = Tile::of_bits(plane, tile).0);
+        }
+        for index in 0..ticks {
+            let (before, after) = self.states.split_at_mut(index + 1);
+            let (program, coefficients, gather) = (&self.program, &self.coefficients, self.gather.as_ref());
+            let tick = Tick { program, coefficients, board, gather, state: &before[index], index };
+            forward(&tick, &mut after[0]);
+        }
+    }
+
+    /// The soft outputs after each tick, as `[tick][cell * outputs + output]`.
+    pub fn outputs(&mut self, board: &Board) -> Vec<Vec<f32>> {
+        let outputs = self.program.outputs.len();
+        self.states[1..].fill_with(|| Field::new(outputs, self.tiles));
+        self.run_forward(board, board.ticks);
+        let values = |state: &Field| {
+            let mut values = vec![0.0; self.tiles * TILE * outputs];
+            for (tile, cells) in values.chunks_mut(TILE * outputs).enumerate() {
+                for output in 0..outputs {
+                    let lanes = state.tile(output, tile, 0).0;
+                    cells.chunks_mut(outputs).zip(lanes).for_each(|(cell, value)| cell[output] = value);
+                }
+            }
+            values.truncate(board.cells * outputs);
+            values
+        };
+        self.states[1..].iter().map(values).collect()
+    }
+
+    /// Returns the loss, and keeps its gradient for [`Engine::descend`] or [`Engine::gradients`].
+    pub fn differentiate(&mut self, board: &Board, objective: Objective) -> f32 {
+        self.run_forward(board, board.ticks - 1);
+        let per_group = self.tiles.div_ceil(GROUPS);
+        let mut losses = vec![0.0; self.sums.len()];
+        for index in (0..board.ticks).rev() {
+            self.slopes.swap(0, 1);
+            let [earlier, later] = &mut self.slopes;
+            let (program, coefficients, gather) = (&self.program, &self.coefficients, self.gather.as_ref());
+            let tick = Tick { program, coefficients, board, gather, state: &self.states[index], index };
+            let mut columns = earlier.columns();
+            let groups = columns.par_chunks_mut(per_group).zip(&mut self.sums).zip(&mut losses).enumerate();
+            groups.with_min_len(SMALLEST_JOB / (per_group * program.gates() + 1)).for_each(
+                |(group, ((columns, sums), loss))| {
+                    if index + 1 == board.ticks {
+                        sums.fill([0.0; 4]);
+                    }
+                    in_workspace(|work| {
+                        dispatch!(crate::simd::level(), simd => {
+                            for (column, tile) in columns.iter_mut().zip(group * per_group..) {
+                                tick.forward(simd, tile, work);
+                                *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
+                            }
+                        })
+                    });
+                },
+            );
+        }
+        losses.iter().sum()
+    }
+
+    pub fn gradients(&self, parameters: &Parameters) -> Vec<f32> {
+        parameters.gradients(&self.sums).into_flattened()
+    }
+
+    pub fn descend(&mut self, parameters: &mut Parameters, adam: Adam) {
+        parameters.descend(adam, &self.sums, &mut self.coefficients);
+    }
+}
+
+fn forward(tick: &Tick, next: &mut Field) {
+    let columns = next.columns().into_par_iter().enumerate();
+    columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
+        in_workspace(|work| {
+            dispatch!(crate::simd::level(), simd => {
+                tick.forward(simd, tile, work);
+                for (into, value) in column.into_iter().zip(&work.next) {
+                    *into = value.0;
+                }
+            })
+        });
+    });
+}
+
+fn in_workspace(job: impl FnOnce(&mut Workspace)) {
+    WORKSPACE.with_borrow_mut(|work| without_denormals(|| job(work)));
+}

@@ -1,0 +1,153 @@
+//! From logits to each gate's four coefficients, and from their gradients back to the logits.
+
+use super::tile::totals;
+use crate::model::{Form, Relaxed};
+use crate::train::maths::{Adam, exp, sigmoid, without_denormals};
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use rayon::prelude::*;
+
+/// Units in one parallel job.
+const CHUNK: usize = 512;
+const CLIP: f32 = 100.0;
+
+/// `POLYNOMIALS[k][g]` is coefficient `k` of function `g`.
+const POLYNOMIALS: [[f32; 16]; 4] = {
+    let mut table = [[0.0; 16]; 4];
+    let mut g = 0;
+    while g < 16 {
+        let c = coefficients_of([(g >> 3) as f32, (g >> 2 & 1) as f32, (g >> 1 & 1) as f32, (g & 1) as f32]);
+        (table[0][g], table[1][g], table[2][g], table[3][g]) = (c[0], c[1], c[2], c[3]);
+        g += 1;
+    }
+    table
+};
+
+#[inline(always)]
+const fn coefficients_of([r00, r01, r10, r11]: [f32; 4]) -> [f32; 4] {
+    [r00, r10 - r00, r01 - r00, (r11 - r10) - (r01 - r00)]
+}
+
+/// What is learned, padded to whole vectors: enough to go on from where training stopped.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Parameters {
+    pub form: Form,
+    pub logits: Vec<[f32; 16]>,
+    pub moments: Vec<[[f32; 16]; 2]>,
+}
+
+impl Parameters {
+    pub fn new(form: Form, logits: &[f32]) -> Self {
+        let mut padded = vec![[0.0; 16]; logits.len().div_ceil(16)];
+        padded.as_flattened_mut()[..logits.len()].copy_from_slice(logits);
+        Self { form, moments: vec![[[0.0; 16]; 2]; padded.len()], logits: padded }
+    }
+
+    pub fn copy_to(&self, network: &mut Relaxed) {
+        let length = network.logits.len();
+        network.logits.copy_from_slice(&self.logits.as_flattened()[..length]);
+    }
+
+    pub fn units(&self) -> usize {
+        self.logits.len() * 16 / self.form.width()
+    }
+
+    pub fn write_coefficients(&self, coefficients: &mut [[f32; 4]]) {
+        let per_vector = 16 / self.form.width();
+        dispatch!(crate::simd::level(), simd => {
+            for (logits, into) in self.logits.iter().zip(coefficients.chunks_mut(per_vector)) {
+                write_coefficients(simd, self.form, f32x16::from_slice(simd, logits), into);
+            }
+        });
+    }
+
+    /// The gradient of every logit, from the partial `sums` of the coefficients' gradients.
+    pub fn gradients(&self, sums: &[Vec<[f32; 4]>]) -> Vec<[f32; 16]> {
+        let per_vector = 16 / self.form.width();
+        dispatch!(crate::simd::level(), simd => {
+            let vectors = self.logits.iter().map(|logits| f32x16::from_slice(simd, logits)).enumerate();
+            vectors.map(|(index, logits)| gradient(simd, self.form, logits, sums, index * per_vector).to_array()).collect()
+        })
+    }
+
+    /// Takes one optimiser step, and brings `coefficients` up to date.
+    pub fn descend(&mut self, adam: Adam, sums: &[Vec<[f32; 4]>], coefficients: &mut [[f32; 4]]) {
+        let (form, per_vector) = (self.form, 16 / self.form.width());
+        let vectors =
+            self.logits.par_chunks_mut(CHUNK / per_vector).zip(self.moments.par_chunks_mut(CHUNK / per_vector));
+        vectors.zip(coefficients.par_chunks_mut(CHUNK)).enumerate().for_each(|(chunk, ((logits, moments), coefficients))| {
+            without_denormals(|| dispatch!(crate::simd::level(), simd => {
+                // Separate loops keep each chain of dependent operations short enough to overlap with the next.
+                for (index, (logits, [mean, square])) in logits.iter_mut().zip(moments).enumerate() {
+                    let old = f32x16::from_slice(simd, logits);
+                    let slope = gradient(simd, form, old, sums, chunk * CHUNK + index * per_vector).max(-CLIP).min(CLIP);
+                    let mut moments = [f32x16::from_slice(simd, mean), f32x16::from_slice(simd, square)];
+                    adam.update(old, slope, &mut moments).store_slice(logits);
+                    moments[0].store_slice(mean);
+                    moments[1].store_slice(square);
+                }
+                for (logits, into) in logits.iter().zip(coefficients.chunks_mut(per_vector)) {
+                    write_coefficients(simd, form, f32x16::from_slice(simd, logits), into);
+                }
+            }));
+        });
+    }
+}
+
+#[inline(always)]
+fn softmax<S: Simd>(simd: S, logits: f32x16<S>) -> f32x16<S> {
+    let weights = exp(simd, logits - logits.reduce_max());
+    weights * (1.0 / weights.reduce_sum())
+}
+
+#[inline(always)]
+fn polynomial<S: Simd>(simd: S, coefficient: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &POLYNOMIALS[coefficient])
+}
+
+#[inline(always)]
+fn write_coefficients<S: Simd>(simd: S, form: Form, logits: f32x16<S>, into: &mut [[f32; 4]]) {
+    match form {
+        Form::Softmax => {
+            let p = softmax(simd, logits);
+            let terms =
+                [p * polynomial(simd, 0), p * polynomial(simd, 1), p * polynomial(simd, 2), p * polynomial(simd, 3)];
+            totals(terms).store_slice(&mut into[0]);
+        }
+        Form::Rows => {
+            for (into, rows) in into.iter_mut().zip(sigmoid(simd, logits).to_array().as_chunks().0) {
+                *into = coefficients_of(*rows);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn gradient<S: Simd>(simd: S, form: Form, logits: f32x16<S>, sums: &[Vec<[f32; 4]>], unit: usize) -> f32x16<S> {
+    match form {
+        Form::Softmax => {
+            let mut total = fearless_simd::f32x4::splat(simd, 0.0);
+            for sums in sums {
+                total += fearless_simd::f32x4::from_slice(simd, &sums[unit]);
+            }
+            let mut by_function = f32x16::splat(simd, 0.0);
+            for (coefficient, slope) in total.to_array().into_iter().enumerate() {
+                by_function = polynomial(simd, coefficient).mul_add(slope, by_function);
+            }
+            let p = softmax(simd, logits);
+            p * (by_function - (p * by_function).reduce_sum())
+        }
+        Form::Rows => {
+            let mut total = f32x16::splat(simd, 0.0);
+            for sums in sums {
+                total += f32x16::from_slice(simd, sums[unit..unit + 4].as_flattened());
+            }
+            let mut by_row = total.to_array();
+            for unit in by_row.as_chunks_mut().0 {
+                let [g0, g1, g2, g3] = *unit;
+                *unit = [(g0 - g1) - (g2 - g3), g2 - g3, g1 - g3, g3];
+            }
+            let p = sigmoid(simd, logits);
+            f32x16::from_slice(simd, &by_row) * p * (-p + 1.0)
+        }
+    }
+}

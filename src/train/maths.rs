@@ -1,0 +1,63 @@
+//! Elementary functions and the optimiser, on vectors.
+
+use fearless_simd::{f32x16, prelude::*, u32x16};
+
+/// eˣ to a relative error of about 2e-7, with `x` clamped to ±80.
+#[inline(always)]
+pub fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    // Adding 1.5·2²³ leaves the nearest integer in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = x.max(-80.0).min(80.0);
+    let shifted = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
+    let power = shifted - ROUNDER;
+    let rest = power.mul_add(2.121_944_4e-4, power.mul_add(-0.693_359_4, x));
+    let mut series = f32x16::splat(simd, 1.0 / 720.0);
+    for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series.mul_add(rest, term);
+    }
+    let exponent: u32x16<S> = shifted.to_bits() << 23;
+    f32x16::from_bits(series.to_bits() + exponent)
+}
+
+#[inline(always)]
+pub fn sigmoid<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    f32x16::splat(simd, 1.0) / (exp(simd, -x) + 1.0)
+}
+
+/// The constants of one AdamW step.
+#[derive(Clone, Copy)]
+pub struct Adam {
+    betas: [f32; 2],
+    /// Undo the bias of moments that start at 0.
+    corrections: [f32; 2],
+    rate: f32,
+    decay: f32,
+}
+
+impl Adam {
+    /// For the step with number `step`, counted from 0.
+    pub fn new(step: usize, rate: f32, betas: [f32; 2], decay: f32) -> Self {
+        Self { betas, corrections: betas.map(|beta| 1.0 / (1.0 - beta.powi(step as i32 + 1))), rate, decay }
+    }
+
+    /// Moves the moments on, and returns the new parameter.
+    #[inline(always)]
+    pub fn update<S: Simd>(
+        &self,
+        parameter: f32x16<S>,
+        gradient: f32x16<S>,
+        [mean, square]: &mut [f32x16<S>; 2],
+    ) -> f32x16<S> {
+        *mean = mean.mul_add(self.betas[0], gradient * (1.0 - self.betas[0]));
+        *square = square.mul_add(self.betas[1], gradient * gradient * (1.0 - self.betas[1]));
+        let direction = *mean * self.corrections[0] / ((*square * self.corrections[1]).sqrt() + 1e-8);
+        parameter.mul_add(self.decay, direction).mul_add(-self.rate, parameter)
+    }
+}
+
+/// Runs `work` with denormal numbers read as zero: saturated gates make many, and they are slow.
+#[inline(always)]
+pub fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: only our own arithmetic runs under the changed mode, and none of it depends on values below 1e-38.
+    unsafe { no_denormals::no_denormals(work) }
+}

@@ -1,0 +1,181 @@
+//! Learning: recipes, the gradient engine, the search for an exact model, and task pruning.
+
+mod board;
+mod classifier;
+mod descent;
+pub mod eca;
+mod engine;
+mod lesson;
+mod maths;
+mod nuca;
+mod plan;
+mod recipe;
+mod resume;
+pub(crate) mod search;
+mod session;
+pub mod soft;
+mod wiring;
+
+pub use classifier::ClassifierPlan;
+pub use engine::Objective;
+pub use nuca::NucaPlan;
+pub use recipe::{Kind, NetworkPlan, PRESETS, Paper, Recipe, TaskPlan, Training};
+
+use crate::circuit::Space;
+use crate::error::{Result, ensure};
+use crate::model::Design;
+use crate::progress::Progress;
+use lesson::Lesson;
+use plan::Plan;
+use search::Draft;
+use session::Session;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How to run a recipe.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Equal seeds give equal models, whatever the thread count.
+    pub seed: u64,
+    /// Gradient steps in an attempt, in place of the recipe's.
+    pub iterations: Option<usize>,
+    /// Whether to run the published recipe: one attempt, all its steps, no repair or pruning.
+    pub paper: bool,
+    /// A model whose logits the first attempt starts from.
+    pub from: Option<Design>,
+    /// When to stop with the best model so far.
+    pub time_limit: Option<Duration>,
+    /// Where to save progress every two seconds. The file is removed when training ends by itself.
+    pub checkpoint: Option<PathBuf>,
+    /// Whether to go on from the checkpoint, if there is one.
+    pub resume: bool,
+}
+
+impl Options {
+    /// The checkpoint that goes with a model file.
+    pub fn checkpoint_beside(model: &std::path::Path) -> PathBuf {
+        PathBuf::from_iter([[model.as_os_str(), ".checkpoint".as_ref()].join("".as_ref())])
+    }
+}
+
+/// Trains `count` seeds from the options' on, and keeps the smallest successful circuit, or else the closest.
+pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: Progress) -> Result<Design> {
+    ensure!(recipe.kind != Kind::Classifier, "choosing among classifiers would need the test rows"; "train one seed at a time");
+    let rank = |design: &Design| {
+        (design.record().map(|record| (!record.succeeded, record.wrong)), design.circuit.gate_count())
+    };
+    let (mut best, mut successes) = (None::<Design>, 0);
+    for seed in (0..count).map(|offset| options.seed.wrapping_add(offset)) {
+        let design = train(recipe, &Options { seed, checkpoint: None, ..options.clone() }, progress)?;
+        successes += u64::from(design.record().is_some_and(|record| record.succeeded));
+        best = best.into_iter().chain([design]).min_by_key(rank);
+    }
+    let mut best = best.ok_or_else(|| crate::error::error!("at least one seed is needed"))?;
+    if let Some(record) = best.record_mut() {
+        record.notes.push(format!("{successes} of {count} seeds succeeded; this is seed {}", record.seed));
+    }
+    Ok(best)
+}
+
+/// Trains a model. Its record says whether it reached the recipe's goal.
+///
+/// ```
+/// use gatefold::train::{Options, Recipe, train};
+///
+/// let design = train(&Recipe::load("life")?, &Options::default(), &|_| {})?;
+/// assert!(design.record().is_some_and(|record| record.succeeded));
+/// # Ok::<(), gatefold::Error>(())
+/// ```
+pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
+    let TaskPlan { rule, data, target, .. } = &recipe.task;
+    let unused = match recipe.kind {
+        Kind::Automaton => false,
+        Kind::Eca => data.is_some() || target.is_some(),
+        _ => rule.is_some() || target.is_some(),
+    };
+    ensure!(!unused, "this recipe learns from {}", if recipe.kind == Kind::Eca { "--rule" } else { "--data" });
+    ensure!(
+        options.from.is_none() || matches!(recipe.kind, Kind::Automaton | Kind::Classifier),
+        "this recipe cannot start from a model"
+    );
+    match recipe.kind {
+        Kind::Automaton => run(&Plan::automaton(recipe, options)?, Session::new(options.seed), options, progress),
+        Kind::Table => run(&classifier::table_plan(recipe, options)?, Session::new(options.seed), options, progress),
+        Kind::Eca => eca::train(recipe, options),
+        Kind::Nuca => nuca::train(recipe, options, progress),
+        Kind::Classifier => classifier::train(recipe, options, progress),
+    }
+}
+
+fn run(plan: &Plan, session: Session, options: &Options, progress: Progress) -> Result<Design> {
+    let examples = if let Lesson::Table { examples, .. } = &plan.lesson { Some(examples) } else { None };
+    let Plan { task, ports, shape, training, paper, from, .. } = plan;
+    let fingerprint = resume::fingerprint(&(task, examples, ports, shape, training, paper, from, options.seed));
+    let advance = |session: &mut Session| {
+        session.advance(plan, progress);
+        session.is_done()
+    };
+    resume::drive(session, &fingerprint, options, advance)?.design(plan)
+}
+
+/// The task that `recipe` sets, if it is a picture.
+pub fn task_of(recipe: &Recipe) -> Result<crate::task::Task> {
+    plan::picture_task(&recipe.task, &mut Vec::new())
+}
+
+/// Removes gates and channels from `source` while it still does the recipe's task.
+///
+/// Conditions that `source` does not meet are left out, and listed in the record's notes.
+pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
+    let automaton = source.circuit.ports().automaton()?;
+    ensure!(automaton.space == Space::Plane && automaton.rules == 1, "only a uniform plane automaton can be pruned");
+    ensure!(recipe.kind == Kind::Automaton, "the task must be an automaton's");
+    let (logic, mut notes) = (source.circuit.logic(), Vec::new());
+    let failure = |lesson: &Lesson| {
+        let channels = automaton.channels.len();
+        ensure!(
+            lesson.visible() <= channels,
+            "the task has {} visible channels, but the circuit has {channels}",
+            lesson.visible()
+        );
+        Ok(lesson.find_failure(&Draft::new(logic.clone(), lesson.visible()), options.seed).map(|(_, wrong)| wrong))
+    };
+    let (task, lesson) = match plan::table_task(&recipe.task, &mut notes)? {
+        Some((task, examples)) => {
+            ensure!(
+                examples.widths().1 == automaton.channels.len(),
+                "the circuit and the examples differ in their channels"
+            );
+            (task, Lesson::table(examples))
+        }
+        None => {
+            let mut task = plan::picture_task(&recipe.task, &mut notes)?;
+            for condition in std::mem::take(&mut task.conditions) {
+                let trial = task.trial(&condition)?;
+                match failure(&Lesson::picture(std::slice::from_ref(&trial), &automaton.channels)?)? {
+                    None => task.conditions.push(condition),
+                    Some(wrong) => notes.push(format!("left out, as the source has {wrong} wrong bits there: {trial}")),
+                }
+            }
+            notes.extend(task.trials()?.iter().map(|trial| format!("required: {trial}")));
+            let lesson = Lesson::picture(&task.trials()?, &automaton.channels)?;
+            (task, lesson)
+        }
+    };
+    if failure(&lesson)?.is_some() {
+        notes.push("the source did not do the task itself, so repair came first".into());
+    }
+    let session = Session::from_circuit(logic.clone(), &lesson, options.seed);
+    let training = Training { attempts: 0, ..recipe.training.clone() };
+    let (ports, shape) = (source.circuit.ports().clone(), NetworkPlan::default());
+    let mut design = run(
+        &Plan { task, lesson, ports, shape, training, paper: false, from: None, notes },
+        session,
+        options,
+        progress,
+    )?;
+    if let Some(record) = design.record_mut() {
+        record.gates_before_pruning = source.circuit.gate_count();
+    }
+    Ok(design)
+}

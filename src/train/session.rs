@@ -1,0 +1,150 @@
+//! Training from fresh logits to a pruned, exact model, in steps between which it can be saved.
+
+use super::descent::Descent;
+use super::lesson::Lesson;
+use super::plan::Plan;
+use super::search::{Draft, Search};
+use crate::circuit::{Circuit, Logic, Ports};
+use crate::error::Result;
+use crate::lanes::chance::hash;
+use crate::model::{Body, Design, GateList, Loss, Model, Record, Relaxed};
+use crate::progress::{Progress, Update};
+use crate::random;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+enum Stage {
+    Fresh,
+    Descent(Box<Descent>),
+    Search(Box<Search>),
+    Done,
+}
+
+/// Everything that changes while a plan is trained.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Session {
+    record: Record,
+    stage: Stage,
+    /// The network of the present attempt, once descent has ended.
+    relaxed: Option<Relaxed>,
+    /// The best circuit of all attempts, its wrong bits, and the network that it came from.
+    best: Option<(Logic, usize, Option<Relaxed>)>,
+}
+
+impl Session {
+    pub fn new(seed: u64) -> Self {
+        Self { record: Record { seed, ..Record::default() }, stage: Stage::Fresh, relaxed: None, best: None }
+    }
+
+    /// A session that starts at a hard circuit.
+    pub fn from_circuit(logic: Logic, lesson: &Lesson, seed: u64) -> Self {
+        Self { stage: Stage::Search(Box::new(Search::new(logic, lesson, seed))), ..Self::new(seed) }
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::Done)
+    }
+
+    /// Does a fraction of a second's work.
+    pub fn advance(&mut self, plan: &Plan, progress: Progress) {
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Done) {
+            Stage::Fresh if self.record.attempts < plan.training.attempts => {
+                self.record.attempts += 1;
+                let key = hash(&[self.record.seed, self.record.attempts as u64]);
+                Stage::Descent(Box::new(Descent::new(
+                    plan.network(self.record.attempts, &mut random::stream(&[key])),
+                    key,
+                )))
+            }
+            Stage::Descent(descent) => self.descend(descent, plan, progress),
+            Stage::Search(search) => self.search(search, plan, progress),
+            Stage::Fresh | Stage::Done => Stage::Done,
+        };
+    }
+
+    fn descend(&mut self, mut descent: Box<Descent>, plan: &Plan, progress: Progress) -> Stage {
+        let before = descent.step;
+        let (soft, wrong) = descent.advance(&plan.lesson, &plan.training);
+        self.record.steps += descent.step - before;
+        self.record.history.push(Loss { step: self.record.steps, soft, hard: wrong as f32 });
+        let detail = format!("attempt {}, soft loss {soft:.2}, hard loss {wrong}", self.record.attempts);
+        progress(Update { stage: "descend", done: descent.step, total: plan.training.steps, detail: &detail });
+        let finished = descent.step >= plan.training.steps || (wrong == 0 && !plan.paper);
+        let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else { return Stage::Descent(descent) };
+        self.record.wrong_before_repair = if plan.paper { wrong } else { fewest };
+        self.record.repair_edits = 0;
+        self.relaxed = Some(descent.network);
+        match plan.paper {
+            true => Stage::Done,
+            false => Stage::Search(Box::new(Search::new(
+                logic,
+                &plan.lesson,
+                hash(&[self.record.seed, self.record.steps as u64]),
+            ))),
+        }
+    }
+
+    fn search(&mut self, mut search: Box<Search>, plan: &Plan, progress: Progress) -> Stage {
+        let (training, visible) = (&plan.training, plan.lesson.visible());
+        let draft = Draft::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
+        let wrong = if search.best.is_some() { 0 } else { search.wrong.max(1) };
+        if self.best.as_ref().is_none_or(|(_, fewest, _)| wrong <= *fewest) {
+            let relaxed = self.relaxed.take().or_else(|| self.best.take()?.2);
+            self.best = Some((draft.logic, wrong, relaxed));
+            self.record.repair_edits = search.mends;
+        }
+        let detail = format!("{wrong} wrong, {} gates, {} channels", draft.gates, draft.channels);
+        if wrong > 0 {
+            progress(Update {
+                stage: "repair",
+                done: search.repair_rounds,
+                total: training.repair_rounds,
+                detail: &detail,
+            });
+            if search.repair_rounds >= training.repair_rounds {
+                return Stage::Fresh;
+            }
+            search.repair(&plan.lesson);
+        } else {
+            if search.prune_rounds == 0 {
+                self.record.gates_before_pruning = draft.gates;
+            }
+            progress(Update {
+                stage: "prune",
+                done: search.prune_rounds,
+                total: training.prune_rounds,
+                detail: &detail,
+            });
+            if search.prune_rounds >= training.prune_rounds {
+                return Stage::Done;
+            }
+            search.prune(&plan.lesson, training.prune_rounds);
+        }
+        Stage::Search(search)
+    }
+
+    /// The best model so far, judged afresh by its own evaluator.
+    pub fn design(&self, plan: &Plan) -> Result<Design> {
+        let unfinished = || match &self.stage {
+            Stage::Descent(descent) => descent.network.clone(),
+            _ => self.relaxed.clone().unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
+        };
+        let (ports, hard, relaxed) = match &self.best {
+            Some((logic, _, relaxed)) => {
+                let mut circuit = Circuit::new(logic.clone(), plan.ports.clone())?;
+                if let Ports::Automaton(_) = plan.ports {
+                    circuit = circuit.keep_visible(&(0..plan.lesson.visible()).collect::<Vec<_>>())?;
+                }
+                (circuit.ports().clone(), GateList::raise(circuit.logic()), relaxed.clone())
+            }
+            None => {
+                let relaxed = unfinished();
+                (plan.ports.clone(), relaxed.harden(), Some(relaxed))
+            }
+        };
+        let wrong = plan.lesson.verdict(&hard, &ports, self.record.seed)?;
+        let record =
+            Record { wrong, succeeded: wrong == 0 && self.is_done(), notes: plan.notes.clone(), ..self.record.clone() };
+        Design::of_model(Model { body: Body::Gates { ports, hard, relaxed }, record: Some(record) }, plan.task.clone())
+    }
+}

@@ -1,0 +1,51 @@
+//! The relaxed network, outside training.
+
+use super::board::{Board, planes};
+use super::engine::{Engine, Objective, Parameters};
+use crate::error::{Result, ensure};
+use crate::grid::{Chance, States, UpdateMasks, World};
+use crate::limits;
+use crate::model::Relaxed;
+
+fn board(network: &Relaxed, world: &World, start: &States, ticks: usize) -> Result<Board> {
+    ensure!(start.channels == network.outputs.len(), "the relaxed network has {} channels", network.outputs.len());
+    let fits = limits::product_within([start.values.len(), ticks + 1, 8], limits::BYTES).is_some();
+    ensure!(fits, "a soft run keeps every state, and these would pass 4 GiB");
+    let mut board = Board::grids(
+        start.size,
+        world.boundary,
+        start.samples(),
+        ticks,
+        planes(&start.values, start.channels),
+        Vec::new(),
+    );
+    board.set_damage(&world.damage, start.size, world.seed);
+    if world.chance != Chance::ALWAYS {
+        let mut masks = UpdateMasks::new(world.chance, world.seed, start.samples(), start.size);
+        board.updates.fill_with(|| planes(&masks.next_tick().into_iter().map(u8::from).collect::<Vec<_>>(), 1).pop());
+    }
+    Ok(board)
+}
+
+/// The soft state after each of `ticks` ticks, ordered as `start` is.
+pub fn run(network: &Relaxed, world: &World, start: &States, ticks: usize) -> Result<Vec<Vec<f32>>> {
+    let board = board(network, world, start, ticks)?;
+    Ok(Engine::new(network, &Parameters::new(network.form, &network.logits), &board).outputs(&board))
+}
+
+/// The sum of squared errors between the first channels and `target` after `ticks` ticks, and its gradient in each logit.
+pub fn loss_and_gradient(
+    network: &Relaxed,
+    world: &World,
+    start: &States,
+    ticks: usize,
+    target: &States,
+) -> Result<(f32, Vec<f32>)> {
+    let fits = (target.size, target.samples()) == (start.size, start.samples()) && target.channels <= start.channels;
+    ensure!(fits && ticks > 0, "the target must have the start's shape, after at least one tick");
+    let board = Board { target: planes(&target.values, target.channels), ..board(network, world, start, ticks)? };
+    let parameters = Parameters::new(network.form, &network.logits);
+    let mut engine = Engine::new(network, &parameters, &board);
+    let loss = engine.differentiate(&board, Objective::Squared);
+    Ok((loss, engine.gradients(&parameters)[..network.logits.len()].to_vec()))
+}
