@@ -13,13 +13,48 @@ pub fn path() -> Path {
     *PATH
 }
 
-/// [`path`] for `fearless_simd`.
-pub(crate) fn level() -> fearless_simd::Level {
-    use fearless_simd::Level;
-    match path() {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Path::Avx2 => Level::new().as_avx2().map_or(Level::baseline(), Level::Avx2),
-        Path::Portable => Level::baseline(),
-        _ => Level::new(),
-    }
+/// Runs `$work` compiled for [`path`], with `$simd` as its `fearless_simd` token.
+/// That crate's own macro has more levels, each of which costs compile time.
+macro_rules! dispatch {
+    ($simd:pat => $work:expr) => {{
+        use fearless_simd::{Level, Simd};
+        match ($crate::simd::path(), Level::new()) {
+            #[cfg(all(target_arch = "x86_64", any()))] //FAST
+            ($crate::lanes::word::Path::Avx512, Level::Avx512(token)) => token.vectorize(
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $work
+                },
+            ),
+            #[cfg(target_arch = "x86_64")]
+            (path, level) if path != $crate::lanes::word::Path::Portable && level.as_avx2().is_some() => {
+                let Some(token) = level.as_avx2() else { unreachable!() };
+                token.vectorize(
+                    #[inline(always)]
+                    || {
+                        let $simd = token;
+                        $work
+                    },
+                )
+            }
+            _ => {
+                let $simd = $crate::simd::baseline();
+                $work
+            }
+        }
+    }};
+}
+pub(crate) use dispatch;
+
+/// What every CPU of the architecture has.
+#[inline(always)]
+pub(crate) fn baseline() -> impl fearless_simd::Simd {
+    #[cfg(target_arch = "x86_64")]
+    let token = fearless_simd::Level::baseline().as_sse2();
+    #[cfg(target_arch = "aarch64")]
+    let token = fearless_simd::Level::baseline().as_neon();
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let token = Some(fearless_simd::Fallback::new());
+    token.expect("the baseline is part of the architecture")
 }

@@ -6,8 +6,8 @@
 use super::rows::Rows;
 use crate::circuit::{Lit, Table, Tables, Truth, WIDEST_TABLE};
 use crate::random::Random;
+use crate::simd::dispatch;
 use arrayvec::ArrayVec;
-use fearless_simd::dispatch;
 use rand::{Rng, RngExt};
 
 /// The most rows that a problem can have.
@@ -30,7 +30,7 @@ pub struct Schedule {
 /// A network that agrees with `network` wherever its inputs are as in `leaves`, and is no larger.
 /// `leaves[i]` holds the values of input `i` in each row.
 pub fn anneal(network: &Tables, leaves: &[Vec<u64>], schedule: Schedule, random: &mut Random) -> Tables {
-    dispatch!(crate::simd::level(), _ => match leaves.first().map_or(1, Vec::len) {
+    dispatch!(_ => match leaves.first().map_or(1, Vec::len) {
         1 => Annealer::<1>::new(network, leaves, schedule).run(random),
         2..=4 => Annealer::<4>::new(network, leaves, schedule).run(random),
         5..=8 => Annealer::<8>::new(network, leaves, schedule).run(random),

@@ -1,7 +1,7 @@
 //! How much search each size of network gets. All amounts are work, never time.
 
 use super::Effort;
-use super::anneal::{MOST_ROWS, Schedule, anneal};
+use super::anneal::{Schedule, anneal};
 use super::windows::{self, Pass};
 use crate::circuit::{Lit, Logic, Tables};
 use crate::prove::every_pattern;
@@ -10,6 +10,8 @@ use crate::train::search::knob;
 
 /// Tables in a network that is annealed whole.
 const MOST_TABLES: usize = 120;
+/// Independent inputs of such a network.
+const MOST_VARIABLES: usize = 10;
 
 /// Shrinks a network of tables with up to `width` inputs.
 ///
@@ -20,7 +22,7 @@ pub fn shrink(network: &Tables, sources: Option<&Logic>, width: usize, effort: E
         || crate::circuit::Builder::new(network.inputs).finish((0..network.inputs).map(Lit::input).collect());
     let sources = sources.cloned().unwrap_or_else(independent);
     let sources = sources.with_outputs(&live.iter().map(|&input| sources.outputs()[input]).collect::<Vec<_>>());
-    if sources.live_inputs().len() > MOST_ROWS.ilog2() as usize || live.len() > 32 {
+    if sources.live_inputs().len() > MOST_VARIABLES || live.len() > 32 {
         return in_windows(network.clone(), width, effort);
     }
     let narrow = network.with_inputs(live.len(), |input| live.binary_search(&input).map_or(Lit::FALSE, Lit::input));
@@ -71,27 +73,19 @@ fn whole(network: Tables, leaves: &[Vec<u64>], width: usize, effort: Effort) -> 
 }
 
 fn in_windows(mut network: Tables, width: usize, effort: Effort) -> Tables {
-    let size = network.tables.len().max(1);
-    let passes = match effort {
-        Effort::Low => 0,
-        Effort::Default => (knob("DP", 100_000.0) as usize / size).clamp(1, knob("DM", 3.0) as usize),
-        Effort::High => (knob("HP", 100_000.0) as usize / size).clamp(4, knob("HM", 60.0) as usize),
+    // Tables times passes; the least and the most passes; steps for each table.
+    let (work, least, most, steps) = match effort {
+        Effort::Low => return network,
+        Effort::Default => (knob("DP", 150_000.0) as usize, 3, knob("DM", 40.0) as usize, knob("DS", 4.0) as usize),
+        Effort::High => (knob("HP", 1_000_000.0) as usize, 12, knob("HM", 2000.0) as usize, knob("HS", 10.0) as usize),
     };
-    for seed in 0..passes as u64 {
-        let (steps, heat) = if effort == Effort::High {
-            (knob("HS", 8.0) as usize, knob("HH", 0.1))
-        } else {
-            (knob("DS", 3.0) as usize, knob("DH", 0.05))
-        };
-        let leaves = [8, knob("LV", 10.0) as usize][seed as usize % 2];
+    let passes = (work / network.tables.len().max(1)).clamp(least, most);
+    // Wide tables make slow steps, and leave little to gain.
+    for seed in 0..(if width > 2 { passes / 4 + 1 } else { passes }) as u64 {
+        let leaves = [8, 10, 6, 9][seed as usize % 4];
         network = windows::shrink(
             &network,
-            Pass {
-                schedule: Schedule { width, steps, heat },
-                leaves,
-                wander: knob("WA", 1.0) > 0.0 && passes > 1,
-                seed,
-            },
+            Pass { schedule: Schedule { width, steps, heat: knob("WH", 0.2) }, leaves, seed },
         );
     }
     network

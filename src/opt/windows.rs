@@ -1,13 +1,15 @@
 //! Shrinking a large network by annealing small windows of it.
 
-use super::anneal::{Schedule, anneal};
+use super::anneal::{MOST_ROWS, Schedule, anneal};
 use crate::circuit::{Lit, Table, Tables, counting_word};
 use crate::random::{self, Random};
 use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 const MOST_TABLES: usize = 48;
+const MOST_LEAVES: usize = MOST_ROWS.ilog2() as usize;
 /// Readers of one node that are looked at when a window grows sideways.
 const MOST_READERS: usize = 128;
 
@@ -17,8 +19,6 @@ pub struct Pass {
     /// `steps` is for each table of a window.
     pub schedule: Schedule,
     pub leaves: usize,
-    /// Whether to take results of equal size too, which opens ways for later passes.
-    pub wander: bool,
     pub seed: u64,
 }
 
@@ -36,13 +36,49 @@ struct Graph<'a> {
 }
 
 impl Graph<'_> {
+    /// Two paths down from `root` that meet again, however far away. Growing leaf by leaf seldom finds long ones.
+    fn loop_below(&self, root: usize, most_leaves: usize, taken: &[bool], random: &mut Random) -> Option<Window> {
+        // Each node reached, and the place in this list of the reader that led to it.
+        let (mut reached, mut places, mut meetings) = (vec![(root, 0)], FxHashMap::default(), Vec::new());
+        for place in 0..MOST_READERS {
+            let Some(&(node, _)) = reached.get(place) else { break };
+            for read in self.network.table(node).filter(|_| !taken[node]).into_iter().flat_map(Table::fanins) {
+                match places.get(&read) {
+                    Some(&first) => meetings.push([first, place]),
+                    None => {
+                        places.insert(read, place);
+                        reached.push((read, place));
+                    }
+                }
+            }
+        }
+        let path = |place: usize| std::iter::successors(Some(place), |&place| (place > 0).then(|| reached[place].1));
+        meetings.retain(|&[a, b]| path(a).all(|place| place == 0 || !path(b).any(|other| other == place)));
+        let mut inner: Vec<usize> =
+            meetings.choose(random)?.iter().flat_map(|&end| path(end)).map(|place| reached[place].0).collect();
+        inner.sort_unstable();
+        inner.dedup();
+        let reads = inner.iter().filter_map(|&node| self.network.table(node)).flat_map(Table::fanins);
+        let mut leaves: Vec<usize> = reads.filter(|read| !inner.contains(read)).collect();
+        leaves.sort_unstable();
+        leaves.dedup();
+        (leaves.len() <= most_leaves).then_some(Window { leaves, inner })
+    }
+
     /// Grows down from `root` by the leaf that adds fewest others, then takes in whatever the leaves decide.
-    fn window(&self, root: usize, most_leaves: usize, random: &mut Random) -> Window {
-        let Window { mut leaves, mut inner } = Window { leaves: vec![root], inner: Vec::new() };
+    fn window(&self, root: usize, most_leaves: usize, taken: &[bool], random: &mut Random) -> Window {
+        let start = random.random::<bool>().then(|| self.loop_below(root, MOST_LEAVES, taken, random)).flatten();
+        let Window { mut leaves, mut inner } = start.unwrap_or(Window { leaves: vec![root], inner: Vec::new() });
         let outside = |node: &usize, leaves: &[usize], inner: &[usize]| !leaves.contains(node) && !inner.contains(node);
         while inner.len() < MOST_TABLES / 2 {
             let growth = |(index, &leaf): (usize, &usize)| {
-                let added = self.network.table(leaf)?.fanins().filter(|read| outside(read, &leaves, &inner)).count();
+                let added = self
+                    .network
+                    .table(leaf)
+                    .filter(|_| !taken[leaf])?
+                    .fanins()
+                    .filter(|read| outside(read, &leaves, &inner))
+                    .count();
                 Some((added, random.random::<u16>(), index))
             };
             let least = leaves.iter().enumerate().filter_map(growth).min();
@@ -61,7 +97,12 @@ impl Graph<'_> {
                 next += 1;
                 let fanouts = &self.fanouts[node];
                 let skipped = random.random_range(0..=fanouts.len().saturating_sub(MOST_READERS));
-                for reader in fanouts[skipped..].iter().take(MOST_READERS).map(|&reader| reader as usize) {
+                for reader in fanouts[skipped..]
+                    .iter()
+                    .take(MOST_READERS)
+                    .map(|&reader| reader as usize)
+                    .filter(|&reader| !taken[reader])
+                {
                     let reads = self.network.tables[reader - self.network.first_table()].fanins();
                     let missing = reads.filter(|read| outside(read, &leaves, &inner));
                     let allowed = new_leaves * usize::from(leaves.len() < most_leaves);
@@ -110,38 +151,35 @@ fn keeps_order(part: &Tables, leaves: &[usize], exits: &[usize]) -> bool {
     part.outputs.iter().zip(exits).all(|(output, &exit)| latest[output.node()] < exit)
 }
 
-/// A network with the same function that is no larger.
+/// A network with the same function that is no larger. Results of equal size are taken too: they open ways for
+/// later passes.
 pub fn shrink(network: &Tables, pass: Pass) -> Tables {
     let mut graph = Graph { network, readers: network.readers(), fanouts: vec![Vec::new(); network.nodes()] };
     for (node, table) in network.numbered() {
         table.fanins().for_each(|read| graph.fanouts[read].push(node as u32));
     }
-    let improve = |root: usize| {
-        let mut random = random::stream(&[pass.seed, root as u64]);
-        let window = graph.window(root, pass.leaves, &mut random);
+    let stream = |root: usize| random::stream(&[pass.seed, root as u64]);
+    let mut roots: Vec<usize> = (network.first_table()..network.nodes()).collect();
+    roots.shuffle(&mut stream(0));
+    // Windows share no table, so each can be replaced without regard to the others.
+    let mut taken = vec![false; network.nodes()];
+    let claim = |root: usize| {
+        let window = (!taken[root]).then(|| graph.window(root, pass.leaves, &taken, &mut stream(root)))?;
+        window.inner.iter().for_each(|&node| taken[node] = true);
+        Some((root, window))
+    };
+    let windows: Vec<(usize, Window)> = roots.into_iter().filter_map(claim).collect();
+    let improve = |(root, window): (usize, Window)| {
         let (part, exits) = graph.extract(&window);
-        let steps = match reconverges(&part) {
-            true => pass.schedule.steps * part.tables.len(),
-            false if pass.wander || pass.schedule.width > 2 => part.tables.len(),
-            false => return None,
-        };
+        let steps = part.tables.len() * if reconverges(&part) { pass.schedule.steps } else { 1 };
         let words = 1 << part.inputs.saturating_sub(6);
         let leaves: Vec<Vec<u64>> =
             (0..part.inputs).map(|leaf| (0..words).map(|word| counting_word(leaf, word)).collect()).collect();
-        let better = anneal(&part, &leaves, Schedule { steps, ..pass.schedule }, &mut random);
-        let saved = part.tables.len() - better.tables.len();
-        let useful = (saved > 0 || pass.wander) && keeps_order(&better, &window.leaves, &exits);
-        useful.then(|| (std::cmp::Reverse(saved), random.random::<u32>(), window, better, exits))
+        let better = anneal(&part, &leaves, Schedule { steps, ..pass.schedule }, &mut stream(root));
+        keeps_order(&better, &window.leaves, &exits).then_some((window.leaves, better, exits))
     };
-    let mut found: Vec<_> = (network.first_table()..network.nodes()).into_par_iter().filter_map(improve).collect();
-    found.sort_by_key(|result| (result.0, result.1));
-
-    let (mut tables, mut taken) = (network.tables.clone(), vec![false; network.nodes()]);
-    for (_, _, Window { leaves, inner }, better, exits) in found {
-        if inner.iter().any(|&node| taken[node]) {
-            continue;
-        }
-        inner.iter().for_each(|&node| taken[node] = true);
+    let mut tables = network.tables.clone();
+    for (leaves, better, exits) in windows.into_par_iter().filter_map(improve).collect::<Vec<_>>() {
         let base = network.first_table() + tables.len();
         let global = |node: usize| match node.checked_sub(better.first_table()) {
             Some(table) => Lit::of(base + table),

@@ -49,16 +49,13 @@ impl Interpreter {
         let strides = Strides::of(ports, tape);
         let homes = |tables: &Tables| {
             let mut homes = vec![None; tables.nodes()];
-            let plain = tables
-                .outputs
-                .iter()
-                .enumerate()
-                .filter(|(_, lit)| !lit.inverted() && lit.node() >= tables.first_table());
+            let plain = tables.outputs.iter().enumerate().filter(|(_, lit)| lit.node() >= tables.first_table());
             plain.for_each(|(output, lit)| homes[lit.node()] = Some(output));
             let (slots, count) = allocate(tables, |node| homes[node].is_none());
             (homes, slots, count)
         };
-        let stages = [&tape.column, &tape.cell].map(|tables| (tables, homes(tables)));
+        let cell = tape.cell.with_plain_outputs();
+        let stages = [&tape.column, &cell].map(|tables| (tables, homes(tables)));
         let shared = tape.column.outputs.len();
         let slots = shared + stages[0].1.2.max(stages[1].1.2);
         let strip = (SCRATCH_WORDS / slots.max(1)).clamp(8, 64);

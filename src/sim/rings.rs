@@ -8,7 +8,8 @@ use crate::error::{Result, bail, ensure, error};
 use crate::grid::{Allocation, Boundary, Size};
 use crate::lanes::word::Word;
 use crate::limits;
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use crate::simd::dispatch;
+use fearless_simd::{prelude::*, u8x64};
 use rayon::prelude::*;
 
 /// Bytes or cell updates divided by 64 in one parallel job.
@@ -96,7 +97,7 @@ impl Rings {
         let room = &mut out.spare_capacity_mut()[..length];
         let work = (cells * rows).max(cells.saturating_mul(job.steps) / 8);
         let share = (SHARE / work + 1).next_multiple_of(8 * (64 / cells).max(1)) * cells;
-        let part = |(index, (starts, out))| dispatch!(crate::simd::level(), simd => self.part(simd, index * share, starts, out, job));
+        let part = |(index, (starts, out))| dispatch!(simd => self.part(simd, index * share, starts, out, job));
         let valid = match starts.len() > share {
             true => starts.par_chunks(share).zip(room.par_chunks_mut(share * rows)).enumerate().all(part),
             false => part((0, (starts, room))),

@@ -28,16 +28,18 @@ pub fn sigmoid<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
 #[derive(Clone, Copy)]
 pub struct Adam {
     betas: [f32; 2],
-    /// Undo the bias of moments that start at 0.
-    corrections: [f32; 2],
+    /// The rate and ε, scaled to undo the bias of moments that start at 0.
     rate: f32,
-    decay: f32,
+    epsilon: f32,
+    /// What weight decay leaves of a parameter.
+    kept: f32,
 }
 
 impl Adam {
     /// For the step with number `step`, counted from 0.
     pub fn new(step: usize, rate: f32, betas: [f32; 2], decay: f32) -> Self {
-        Self { betas, corrections: betas.map(|beta| 1.0 / (1.0 - beta.powi(step as i32 + 1))), rate, decay }
+        let [mean, square] = betas.map(|beta| 1.0 - beta.powi(step.min(1 << 20) as i32 + 1));
+        Self { betas, rate: rate * square.sqrt() / mean, epsilon: 1e-8 * square.sqrt(), kept: 1.0 - rate * decay }
     }
 
     /// Moves the moments on, and returns the new parameter.
@@ -50,8 +52,7 @@ impl Adam {
     ) -> f32x16<S> {
         *mean = mean.mul_add(self.betas[0], gradient * (1.0 - self.betas[0]));
         *square = square.mul_add(self.betas[1], gradient * gradient * (1.0 - self.betas[1]));
-        let direction = *mean * self.corrections[0] / ((*square * self.corrections[1]).sqrt() + 1e-8);
-        parameter.mul_add(self.decay, direction).mul_add(-self.rate, parameter)
+        (*mean / (square.sqrt() + self.epsilon)).mul_add(-self.rate, parameter * self.kept)
     }
 }
 

@@ -49,11 +49,13 @@ impl<S: Simd> Networks<S> {
             let mut least = f32x16::splat(simd, f32::MAX);
             for start in 0..FILTER_STARTS {
                 let mut trial = Self::fresh(simd, method, runs, start);
-                trial.train(FILTER_STEPS, |_, _| {});
+                // As in Keras, a trial's loss is the mean over its steps.
                 let mut loss = f32x16::splat(simd, 0.0);
-                for error in trial.gradient().1 {
-                    loss += error * error * 0.125;
-                }
+                trial.train(FILTER_STEPS, |_, errors| {
+                    for &error in errors {
+                        loss += error * error * (0.125 / FILTER_STEPS as f32);
+                    }
+                });
                 let better = least.simd_ge(FILTER_LOSS) & loss.simd_lt(least);
                 least = better.select(loss, least);
                 for (kept, trial) in kept.weights.iter_mut().zip(trial.weights) {

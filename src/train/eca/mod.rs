@@ -7,8 +7,9 @@ use super::{Options, Recipe};
 use crate::error::{Result, bail};
 use crate::model::{Activation, Body, Design, Layers, Loss, Model, Record};
 use crate::progress::{Progress, Update};
+use crate::simd::dispatch;
 use crate::task::{Rule, Task};
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use lanes::{LANES, Networks, Runs};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -50,7 +51,7 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
         (if options.paper { Method::Published } else { recipe.eca.method }, options.iterations.unwrap_or(STEPS));
     let mut record = Record { seed: options.seed, attempts: 1, steps, ..Record::default() };
     let weights = without_denormals(|| {
-        dispatch!(crate::simd::level(), simd => {
+        dispatch!(simd => {
             let mut networks = Networks::new(simd, method, &[(rule, options.seed); LANES]);
             networks.train(steps, |step, errors| {
                 if step % STRIDE.max(steps / 1000) == 0 || step + 1 == steps {
@@ -87,7 +88,7 @@ pub fn study(method: Method, seeds: usize, steps: usize, progress: Progress) -> 
     let batch = |batch: usize| {
         let runs: Runs = std::array::from_fn(|lane| ((batch * LANES + lane) as u8, (batch * LANES / 256) as u64));
         let worst = without_denormals(|| {
-            dispatch!(crate::simd::level(), simd => {
+            dispatch!(simd => {
                 let mut networks = Networks::new(simd, method, &runs);
                 networks.train(steps, |_, _| {});
                 networks.gradient().1.into_iter().map(|error| error.abs()).reduce(|a, b| a.max(b)).map(|worst| worst.to_array())

@@ -16,7 +16,7 @@ use super::board::Board;
 use super::maths::{Adam, without_denormals};
 use crate::circuit::{CENTRE, WINDOW};
 use crate::model::Relaxed;
-use fearless_simd::dispatch;
+use crate::simd::dispatch;
 use field::{Field, Gather};
 use rayon::prelude::*;
 use std::cell::RefCell;
@@ -114,7 +114,7 @@ impl Engine {
                         sums.fill([0.0; 4]);
                     }
                     in_workspace(|work| {
-                        dispatch!(crate::simd::level(), simd => {
+                        dispatch!(simd => {
                             for (column, tile) in columns.iter_mut().zip(group * per_group..) {
                                 tick.forward(simd, tile, work);
                                 *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
@@ -140,7 +140,7 @@ fn forward(tick: &Tick, next: &mut Field) {
     let columns = next.columns().into_par_iter().enumerate();
     columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
         in_workspace(|work| {
-            dispatch!(crate::simd::level(), simd => {
+            dispatch!(simd => {
                 tick.forward(simd, tile, work);
                 for (into, value) in column.into_iter().zip(&work.next) {
                     *into = value.0;

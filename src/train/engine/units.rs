@@ -2,8 +2,9 @@
 
 use super::tile::totals;
 use crate::model::{Form, Relaxed};
+use crate::simd::dispatch;
 use crate::train::maths::{Adam, exp, sigmoid, without_denormals};
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 /// Units in one parallel job.
@@ -53,7 +54,7 @@ impl Parameters {
 
     pub fn write_coefficients(&self, coefficients: &mut [[f32; 4]]) {
         let per_vector = 16 / self.form.width();
-        dispatch!(crate::simd::level(), simd => {
+        dispatch!(simd => {
             for (logits, into) in self.logits.iter().zip(coefficients.chunks_mut(per_vector)) {
                 write_coefficients(simd, self.form, f32x16::from_slice(simd, logits), into);
             }
@@ -63,7 +64,7 @@ impl Parameters {
     /// The gradient of every logit, from the partial `sums` of the coefficients' gradients.
     pub fn gradients(&self, sums: &[Vec<[f32; 4]>]) -> Vec<[f32; 16]> {
         let per_vector = 16 / self.form.width();
-        dispatch!(crate::simd::level(), simd => {
+        dispatch!(simd => {
             let vectors = self.logits.iter().map(|logits| f32x16::from_slice(simd, logits)).enumerate();
             vectors.map(|(index, logits)| gradient(simd, self.form, logits, sums, index * per_vector).to_array()).collect()
         })
@@ -75,7 +76,7 @@ impl Parameters {
         let vectors =
             self.logits.par_chunks_mut(CHUNK / per_vector).zip(self.moments.par_chunks_mut(CHUNK / per_vector));
         vectors.zip(coefficients.par_chunks_mut(CHUNK)).enumerate().for_each(|(chunk, ((logits, moments), coefficients))| {
-            without_denormals(|| dispatch!(crate::simd::level(), simd => {
+            without_denormals(|| dispatch!(simd => {
                 // Separate loops keep each chain of dependent operations short enough to overlap with the next.
                 for (index, (logits, [mean, square])) in logits.iter_mut().zip(moments).enumerate() {
                     let old = f32x16::from_slice(simd, logits);

@@ -8,7 +8,7 @@ use super::counts::Partial;
 use crate::grid::Boundary;
 use crate::progress::{Progress, Update};
 use crate::random;
-use fearless_simd::dispatch;
+use crate::simd::dispatch;
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -74,7 +74,7 @@ impl Problem<'_> {
     }
 
     fn misses(&self, rules: &[u8]) -> u32 {
-        dispatch!(crate::simd::level(), _ => self.walk(rules, None, None))
+        dispatch!(_ => self.walk(rules, None, None))
     }
 
     /// The misses of one cell under an allocation.

@@ -7,7 +7,7 @@ use super::Fit;
 use super::counts::Counts;
 use crate::circuit::winner;
 use crate::grid::{Boundary, States};
-use fearless_simd::dispatch;
+use crate::simd::dispatch;
 use rayon::prelude::*;
 
 const FLIP_RATES: [f32; 9] = [0.0005, 0.002, 0.005, 0.01, 0.02, 0.035, 0.06, 0.1, 0.2];
@@ -29,7 +29,7 @@ pub fn fit(diagrams: &States, boundary: Boundary) -> (Fit, f32) {
     let cells = diagrams.size.width;
     let likelihoods = |rate: f32, stride: usize| -> Vec<ByRule> {
         let cell = |cell: usize| {
-            dispatch!(crate::simd::level(), _ => {
+            dispatch!(_ => {
                 let mut total = [0.0; 256];
                 for era in &eras {
                     add_likelihood(&era.0[cell], rate, &mut total);

@@ -5,8 +5,8 @@ use super::moves::{Moves, with_fresh_spares};
 use super::trace::{Draft, Trace};
 use crate::circuit::Logic;
 use crate::random::Random;
+use crate::simd::dispatch;
 use crate::train::board::Board;
-use fearless_simd::dispatch;
 use rand::RngExt;
 
 /// The terms of one round. Costs are in gates.
@@ -53,7 +53,7 @@ pub fn walk(logic: &Logic, boards: &[Board], terms: Terms, random: &mut Random) 
             break;
         }
         let (logic, mending) = (&walk.draft.logic, walk.wrong > 0);
-        let edited = dispatch!(crate::simd::level(), simd => moves.propose(simd, logic, &trace, mending, random));
+        let edited = dispatch!(simd => moves.propose(simd, logic, &trace, mending, random));
         let Some(draft) = edited.filter(|edited| edited != logic).map(|edited| Draft::new(edited, visible)) else {
             continue;
         };

@@ -1,8 +1,9 @@
 //! Bit-parallel runs of a hard circuit, and which of its values mattered.
 
 use crate::circuit::{Kind, Logic, WINDOW, influence};
+use crate::simd::dispatch;
 use crate::train::board::{BLOCK, Board, Shift};
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::{prelude::*, u64x8};
 
 /// A circuit, with the parts of it that can reach a visible channel.
 #[derive(Clone)]
@@ -110,8 +111,7 @@ impl Trace {
         let parts = Parts::of(draft, false);
         boards.iter().try_fold(0, |wrong, board| {
             self.values.reshape(self.node_row(draft.logic.nodes()), board.words(), board.words());
-            Some(wrong + dispatch!(crate::simd::level(), simd => self.run(simd, draft, &parts, board, 0, 0)))
-                .filter(|&n| n <= most)
+            Some(wrong + dispatch!(simd => self.run(simd, draft, &parts, board, 0, 0))).filter(|&n| n <= most)
         })
     }
 
@@ -130,7 +130,7 @@ impl Trace {
         }
         let (mut first, mut total) = (0, 0);
         for board in boards {
-            dispatch!(crate::simd::level(), simd => {
+            dispatch!(simd => {
                 let wrong = self.run(simd, draft, &all, board, first, board.words());
                 for mending in [false, true].into_iter().take(1 + usize::from(wrong > 0)) {
                     self.mark(simd, draft, &live, board, first, mending);
