@@ -50,12 +50,7 @@ module grid #(
 );
     localparam CELLS = WIDTH * HEIGHT;
 
-    // The site at row y and column x, which may lie one past the edge. Site CELLS is always 0.
-    function integer at(input integer y, input integer x);
-        if (WRAP == 0 && (y < 0 || y == HEIGHT || x < 0 || x == WIDTH)) at = CELLS;
-        else at = (y + HEIGHT) % HEIGHT * WIDTH + (x + WIDTH) % WIDTH;
-    endfunction
-
+    // Entry CELLS stands for every site past a zero boundary.
     wire [CHANNELS-1:0] state[0:CELLS];
     wire [SCANNED-1:0] chain[0:CELLS];
     assign state[CELLS] = 0;
@@ -85,10 +80,16 @@ module grid #(
         end
 `endif
         for (y = 0; y < HEIGHT; y = y + 1) begin : row
+            localparam UP = y > 0 ? (y - 1) * WIDTH : WRAP != 0 ? CELLS - WIDTH : CELLS, HERE = y * WIDTH;
+            localparam DOWN = y < HEIGHT - 1 ? HERE + WIDTH : WRAP != 0 ? 0 : CELLS;
             for (x = 0; x < WIDTH; x = x + 1) begin : site
-                localparam P0 = at(y - 1, x - 1), P1 = at(y - 1, x), P2 = at(y - 1, x + 1);
-                localparam P3 = at(y, x - 1), P4 = at(y, x), P5 = at(y, x + 1);
-                localparam P6 = at(y + 1, x - 1), P7 = at(y + 1, x), P8 = at(y + 1, x + 1);
+                localparam LEFT = x > 0 ? x - 1 : WRAP != 0 ? WIDTH - 1 : CELLS;
+                localparam RIGHT = x < WIDTH - 1 ? x + 1 : WRAP != 0 ? 0 : CELLS;
+                localparam P0 = UP + LEFT < CELLS ? UP + LEFT : CELLS, P1 = UP + x < CELLS ? UP + x : CELLS;
+                localparam P2 = UP + RIGHT < CELLS ? UP + RIGHT : CELLS, P3 = HERE + LEFT < CELLS ? HERE + LEFT : CELLS;
+                localparam P4 = HERE + x, P5 = HERE + RIGHT < CELLS ? HERE + RIGHT : CELLS;
+                localparam P6 = DOWN + LEFT < CELLS ? DOWN + LEFT : CELLS, P7 = DOWN + x < CELLS ? DOWN + x : CELLS;
+                localparam P8 = DOWN + RIGHT < CELLS ? DOWN + RIGHT : CELLS;
 
                 reg [CHANNELS-1:0] value = START[CHANNELS*P4+:CHANNELS];
                 wire [CHANNELS-1:0] next;

@@ -43,11 +43,6 @@ impl Part {
         ["iCE40 HX8K", "iCE40 UP5K", "ECP5", "Xilinx 7"][self as usize]
     }
 
-    /// Inputs of its look-up tables.
-    pub fn lut(self) -> usize {
-        if self == Part::Xc7 { 6 } else { 4 }
-    }
-
     pub(super) fn chip(self) -> Option<Chip> {
         let chip = |options, pins, logic_cells, block_rams| Some(Chip { options, pins, logic_cells, block_rams });
         match self {

@@ -20,7 +20,7 @@ const ROUTABLE: f64 = 0.94;
 /// How to synthesise a design.
 #[derive(Clone, Debug, Default)]
 pub struct Synth {
-    /// How to compile it. The plan's table width follows from the part.
+    /// How to compile it.
     pub build: Build,
     /// The chip.
     pub part: Part,
@@ -202,7 +202,8 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
         .take(if chip.is_some() { 3 } else { 1 })
         .try_for_each(crate::tools::Tool::require)?;
     let flow = Flow { job: Job::start(source, &options.build, folder, progress)?, part };
-    let plan = Plan { lut: part.lut(), ..flow.job.sized_plan() };
+    // Yosys packs four-input tables into a Xilinx part better than it keeps six-input ones.
+    let plan = flow.job.sized_plan();
     let attempt = match &chip {
         Some(chip) if options.largest => flow.largest(plan, chip)?,
         Some(chip) => flow.first_that_fits(plan, chip, options.choose_architecture)?,

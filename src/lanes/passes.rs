@@ -10,10 +10,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Words times ticks below which a second thread costs more than it saves.
 const SMALLEST_SHARE: usize = 1 << 17;
 
+/// The row and slot that a slot repeats, or nothing for zeros.
+type Source = Option<(isize, usize)>;
+
 /// Rows outside a block that stand for rows of other blocks.
 struct Margin {
-    /// Each row with, for each slot, the row and slot that it repeats, or nothing for zeros.
-    rows: Vec<(isize, [Option<(isize, usize)>; 8])>,
+    rows: Vec<(isize, [Source; 8])>,
     length: usize,
 }
 

@@ -205,7 +205,7 @@ impl<const W: usize> Annealer<W> {
         for _ in 0..4 * self.schedule.width {
             let bits = random.next_u64();
             let pick =
-                |list: &[u32], shift: u32| list.get((bits >> shift & 0xffff) as usize * list.len() >> 16).copied();
+                |list: &[u32], shift: u32| list.get(((bits >> shift & 0xffff) as usize * list.len()) >> 16).copied();
             let near = pick(&self.tables[node].reads, 0);
             let read = match bits >> 60 {
                 0..8 => near,

@@ -1,6 +1,7 @@
 //! Passes that keep the function and remove gates.
 
 mod anneal;
+mod redundancy;
 mod rows;
 mod scores;
 mod shrink;
@@ -40,14 +41,16 @@ pub enum Pass {
     Resynthesise,
     /// Anneals the circuit, whole or in windows, using every don't-care there.
     Rewrite,
+    /// Removes operands that never reach an output, by SAT.
+    Redundancy,
     /// Folds constant and complementary outputs into the scores' offsets.
     Scores,
 }
 
 impl Pass {
     /// The passes of [`optimise`], in order, after channels are dropped.
-    pub const SCRIPT: [Pass; 6] =
-        [Pass::Sweep, Pass::Scores, Pass::Resynthesise, Pass::Rewrite, Pass::Sweep, Pass::Scores];
+    pub const SCRIPT: [Pass; 7] =
+        [Pass::Sweep, Pass::Scores, Pass::Resynthesise, Pass::Redundancy, Pass::Rewrite, Pass::Sweep, Pass::Scores];
 
     /// Its name in summaries.
     pub fn name(self) -> String {
@@ -80,6 +83,8 @@ impl Pass {
                 smallest(vec![builder.finish(outputs)])
             }
             Pass::Resynthesise => smallest(vec![symmetry::rebuild_cones(logic)]),
+            Pass::Redundancy if circuit.gate_count() > [0, 20_000, 1_000_000][effort as usize] => circuit.clone(),
+            Pass::Redundancy => smallest(vec![redundancy::remove_redundancy(logic)]),
             Pass::Rewrite => {
                 // A fresh start can be larger than the circuit and still anneal to something smaller.
                 let mut starts = from_function(logic);

@@ -6,7 +6,6 @@ use super::windows::{self, Pass};
 use crate::circuit::{Lit, Logic, Tables};
 use crate::prove::every_pattern;
 use crate::random;
-use crate::train::search::knob;
 
 /// Tables in a network that is annealed whole.
 const MOST_TABLES: usize = 120;
@@ -56,13 +55,13 @@ fn distinct_rows(sources: &Logic) -> Vec<Vec<u64>> {
 fn whole(network: Tables, leaves: &[Vec<u64>], width: usize, effort: Effort) -> Tables {
     let (rounds, work) = match effort {
         Effort::Low => (1, 300),
-        Effort::Default => (knob("WR", 4.0) as u64, knob("WW", 25_000.0) as usize),
+        Effort::Default => (4, 25_000),
         Effort::High => (16, 100_000),
     };
     (0..rounds).fold(network, |network, round| {
         // Small networks are soon exhausted, and wide tables make slow steps.
         let steps = work.min(work * network.tables.len().pow(2) / 32) >> width.saturating_sub(3);
-        let heat = if effort == Effort::Low { 0.0 } else { knob("HEAT", 0.1) };
+        let heat = if effort == Effort::Low { 0.0 } else { 0.1 };
         let walk = |chain: u64| {
             anneal(&network, leaves, Schedule { width, steps, heat }, &mut random::stream(&[round, chain]))
         };
@@ -76,17 +75,14 @@ fn in_windows(mut network: Tables, width: usize, effort: Effort) -> Tables {
     // Tables times passes; the least and the most passes; steps for each table.
     let (work, least, most, steps) = match effort {
         Effort::Low => return network,
-        Effort::Default => (knob("DP", 150_000.0) as usize, 3, knob("DM", 40.0) as usize, knob("DS", 4.0) as usize),
-        Effort::High => (knob("HP", 1_000_000.0) as usize, 12, knob("HM", 2000.0) as usize, knob("HS", 10.0) as usize),
+        Effort::Default => (150_000, 3, 200, 4),
+        Effort::High => (2_000_000, 12, 4000, 10),
     };
     let passes = (work / network.tables.len().max(1)).clamp(least, most);
     // Wide tables make slow steps, and leave little to gain.
     for seed in 0..(if width > 2 { passes / 4 + 1 } else { passes }) as u64 {
         let leaves = [8, 10, 6, 9][seed as usize % 4];
-        network = windows::shrink(
-            &network,
-            Pass { schedule: Schedule { width, steps, heat: knob("WH", 0.2) }, leaves, seed },
-        );
+        network = windows::shrink(&network, Pass { schedule: Schedule { width, steps, heat: 0.2 }, leaves, seed });
     }
     network
 }

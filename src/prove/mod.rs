@@ -109,6 +109,14 @@ pub fn equivalent_within(a: &Circuit, b: &Circuit, mut conflicts: usize) -> Resu
     Ok(verdict)
 }
 
+/// Whether `lit` is proved to be 0 on every input, with a small budget.
+pub(crate) fn never_true(builder: Builder, lit: Lit) -> bool {
+    let mut random = crate::random::stream(&[2]);
+    let logic = builder.clone().finish(vec![lit]);
+    (0..4).all(|round| logic.evaluate(&random_patterns(logic.inputs(), round, &mut random)) == [0])
+        && matches!(sat::compare(&builder, lit, Lit::FALSE, usize::MAX, 200).0, Answer::Equal)
+}
+
 /// Patterns `64 * word` onwards of the count over the `live` inputs.
 pub(crate) fn every_pattern(logic: &Logic, live: &[usize], word: usize) -> Vec<u64> {
     let mut patterns = vec![0; logic.inputs()];

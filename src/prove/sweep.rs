@@ -83,7 +83,7 @@ pub fn sweep(logic: &Logic, mut work: usize) -> (Builder, Vec<Lit>) {
                         Answer::Differ(inputs) => {
                             let lane = 1 << (lanes % 64);
                             inputs.into_iter().for_each(|(input, value)| {
-                                patterns[input] = patterns[input] & !lane | u64::from(value) * lane
+                                patterns[input] = patterns[input] & !lane | (u64::from(value) * lane)
                             });
                             (lanes, wasted) = (lanes + 1, wasted + 16 * spent);
                             break;

@@ -43,7 +43,7 @@ pub struct Worker<'a> {
 }
 
 impl Interpreter {
-    /// `tape` may have three-input tables only if `path` is AVX-512.
+    /// `tape` has tables of up to three inputs.
     pub fn new(ports: &Ports, tape: &Tape, path: Path) -> Self {
         assert!(path.is_available(), "this CPU lacks the path");
         let strides = Strides::of(ports, tape);
@@ -199,9 +199,24 @@ unsafe fn ternary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], coun
     }
 }
 
+/// A function of two words. Spelling each out keeps the compiler from leaving constants in.
 #[inline(always)]
-unsafe fn binary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
-    let row = |row: i32| Word::splat((TRUTH as u64 >> row & 1).wrapping_neg());
+fn pair(truth: i32, a: Word, b: Word) -> Word {
+    let plain = match if truth & 1 == 1 { !truth & 15 } else { truth & 15 } {
+        0 => Word::default(),
+        2 => a & !b,
+        4 => !a & b,
+        6 => a ^ b,
+        8 => a & b,
+        10 => a,
+        12 => b,
+        _ => a | b,
+    };
+    if truth & 1 == 1 { !plain } else { plain }
+}
+
+#[inline(always)]
+unsafe fn portable<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
     // SAFETY: as for `each`.
     unsafe {
         each(
@@ -209,36 +224,30 @@ unsafe fn binary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count
             operands,
             count,
             #[inline(always)]
-            |a, b, _| b.select(a.select(row(3), row(2)), a.select(row(1), row(0))),
+            |a, b, c| pair(TRUTH, a, b) ^ (c & pair(TRUTH ^ TRUTH >> 4, a, b)),
         )
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-unsafe fn binary_avx2<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
+unsafe fn avx2<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
     // SAFETY: as for `each`.
-    unsafe { binary::<TRUTH>(bases, operands, count) }
+    unsafe { portable::<TRUTH>(bases, operands, count) }
 }
 
 fn operation(path: Path, truth: u8) -> Operation {
-    macro_rules! sixteen {
-        ($function:ident, $first:expr) => { sixteen!($function, $first; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
-        ($function:ident, $first:expr; $($low:literal)*) => { [$($function::<{ $first | $low }> as Operation),*] };
+    macro_rules! all {
+        ($function:ident) => { all!($function; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
+        ($function:ident; $($high:literal)*) => { const { &[$(all!($function, $high; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)),*] } };
+        ($function:ident, $high:literal; $($low:literal)*) => { [$($function::<{ $high << 4 | $low }> as Operation),*] };
     }
-    let (high, low) = (usize::from(truth >> 4), usize::from(truth & 15));
-    match path {
+    let operations = match path {
         #[cfg(target_arch = "x86_64")]
-        Path::Avx512 => {
-            macro_rules! all {
-                ($($high:literal)*) => { [$(sixteen!(ternary, $high << 4)),*] };
-            }
-            const TERNARY: [[Operation; 16]; 16] = all!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-            TERNARY[high][low]
-        }
+        Path::Avx512 => all!(ternary),
         #[cfg(target_arch = "x86_64")]
-        Path::Avx2 if high == low => sixteen!(binary_avx2, 0)[low],
-        _ if high == low => sixteen!(binary, 0)[low],
-        _ => unreachable!("only AVX-512 gets three-input tables"),
-    }
+        Path::Avx2 => all!(avx2),
+        _ => all!(portable),
+    };
+    operations.as_flattened()[usize::from(truth)]
 }

@@ -12,10 +12,6 @@ pub use predictor::Predictor;
 pub use rings::Rings;
 pub use simulation::Simulation;
 
-use crate::circuit::Circuit;
-use crate::map::{Tape, Target};
-use crate::opt::Effort;
-
 /// What runs the tape. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Engine {
@@ -42,11 +38,5 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self { engine: Engine::Auto, path: crate::simd::path(), threads: rayon::current_num_threads() }
-    }
-}
-
-impl Settings {
-    fn tape(self, circuit: &Circuit, effort: Effort) -> Tape {
-        Tape::new(circuit, Target::area(if self.path == Path::Avx512 { 3 } else { 2 }, effort))
     }
 }

@@ -5,7 +5,7 @@ use super::interpreter::Interpreter;
 use crate::circuit::Circuit;
 use crate::error::{Result, ensure};
 use crate::lanes::batch::Batch;
-use crate::map::Digits;
+use crate::map::{Digits, Tape, Target};
 use crate::opt::Effort;
 use rayon::prelude::*;
 
@@ -27,7 +27,11 @@ impl Predictor {
         let network = circuit.ports().network()?;
         ensure!(settings.path.is_available(), "this CPU lacks {:?}", settings.path);
         Ok(Self {
-            interpreter: Interpreter::new(circuit.ports(), &settings.tape(circuit, Effort::Low), settings.path),
+            interpreter: Interpreter::new(
+                circuit.ports(),
+                &Tape::new(circuit, Target::area(3, Effort::Low)),
+                settings.path,
+            ),
             inputs: network.inputs.len(),
             results: network.head.names().len(),
             digits: Digits::of_head(&network.head),

@@ -2,17 +2,18 @@
 
 use super::compiled::{Compiled, Entry};
 use super::interpreter::Interpreter;
-use super::{Engine, Settings};
+use super::{Engine, Path, Settings};
 use crate::circuit::Circuit;
 use crate::error::{Result, ensure, error};
 use crate::grid::{Boundary, Size, States, World};
 use crate::lanes::packed::Packed;
 use crate::lanes::sweep::Job;
 use crate::limits;
+use crate::map::{Tape, Target};
 use crate::opt::Effort;
 
 /// What the interpreter takes for one gate on one cell, and rustc for a kernel and for each gate, in seconds.
-const INTERPRETED_GATE: f64 = 0.5e-12;
+const INTERPRETED_GATE: f64 = 1e-12;
 const COMPILING: (f64, f64) = (0.8, 0.3e-3);
 
 enum Machine {
@@ -68,23 +69,26 @@ impl Simulation {
         // Narrow cones shrink to a few dozen gates when they are mapped.
         let mapped = if circuit.logic().inputs() <= 10 { gates.min(25.0) } else { gates } + 2.0 * channels as f64;
         let seconds = (bits / channels) as f64 * steps as f64 * mapped * INTERPRETED_GATE;
-        let tape = |effort| settings.tape(circuit, effort);
+        let tape = |width, effort| Tape::new(circuit, Target::area(width, effort));
+        let build = |entry: &Entry| {
+            entry.build(circuit, &tape(if settings.path == Path::Avx512 { 3 } else { 2 }, Effort::Default))
+        };
         let interpreter = || {
             Interpreter::new(
                 circuit.ports(),
-                &tape(if seconds > 2.0 { Effort::Default } else { Effort::Low }),
+                &tape(3, if seconds > 2.0 { Effort::Default } else { Effort::Low }),
                 settings.path,
             )
         };
         let compiled = match settings.engine {
             Engine::Compiled => {
                 let entry = Entry::new(circuit, settings.path);
-                Some(entry.load().map_or_else(|| entry.build(circuit, &tape(Effort::Default)), Ok)?)
+                Some(entry.load().map_or_else(|| build(&entry), Ok)?)
             }
             Engine::Auto if seconds > 0.01 => {
                 let entry = Entry::new(circuit, settings.path);
                 let pays = seconds > COMPILING.0 + COMPILING.1 * gates && crate::tools::RUSTC.is_installed();
-                entry.load().or_else(|| pays.then(|| entry.build(circuit, &tape(Effort::Default)).ok())?)
+                entry.load().or_else(|| pays.then(|| build(&entry).ok())?)
             }
             _ => None,
         };

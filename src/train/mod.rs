@@ -11,7 +11,7 @@ mod nuca;
 mod plan;
 mod recipe;
 mod resume;
-pub(crate) mod search;
+mod search;
 mod session;
 pub mod soft;
 mod wiring;

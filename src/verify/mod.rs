@@ -143,7 +143,7 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
         let clocks =
             if plan.architecture == Architecture::Grid { cells } else { 8 * plan.ticks * task.ticks.unwrap_or(1) };
         let work = cells * clocks * (circuit()?.gate_count() + 3 * ports.outputs());
-        let is_long = work > 60_000_000 || (plan.board && cells * ports.outputs() > 1000);
+        let is_long = work > 200_000_000 || (plan.board && cells * ports.outputs() > 1000);
         let outcome = sources.simulate(&(name.clone(), fresh.clone()), is_long)?;
         // A stored testbench that differs from what the source gives now must pass too.
         let stored = testbenches.iter().map(|name| text(name)).find(|stored| stored.as_ref().ok() != Some(&fresh));

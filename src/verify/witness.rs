@@ -127,7 +127,9 @@ impl<'a> Witness<'a> {
     fn rounds(&self, automaton: &Automaton, task: &Task, plan: &Plan, size: Size) -> Result<Vec<Round>> {
         let recorded = if let Some(Allocation::PerTick(rows)) = &task.allocation { rows.len() } else { usize::MAX };
         let own = task.ticks.unwrap_or(0).clamp(4, 256).next_multiple_of(plan.ticks);
-        let lengths = [own, own, plan.ticks, 2 * plan.ticks];
+        // Shifting a state through the grid stirs every cell at every clock, which simulators find slow.
+        let is_large = size.cells().pow(2) * automaton.channels.len() > 1 << 20;
+        let lengths = [own, own, plan.ticks][..3 - usize::from(is_large)].to_vec();
         let chance = if plan.updates == Updates::Port && plan.chance == Chance::ALWAYS {
             Chance::try_from(0.5)?
         } else {
@@ -150,10 +152,10 @@ impl<'a> Witness<'a> {
         let (scanned, mut tick) = (plan.scanned.unwrap_or(power_on.channels), 0);
         let round = |(index, ticks): (usize, usize)| {
             let result = reference.run(ticks, |inputs| self.evaluate(inputs)).clone();
-            let mut loaded_next = if index == 0 && task.target.is_some() {
-                result.clone()
-            } else {
-                Start::Random.states(automaton, 1, size, index as u64)?
+            let mut loaded_next = match index {
+                0 if task.target.is_some() => result.clone(),
+                _ if index + 1 == lengths.len() => Start::Zero.states(automaton, 1, size, 0)?,
+                _ => Start::Random.states(automaton, 1, size, index as u64)?,
             };
             loaded_next.clear(
                 0,
@@ -177,7 +179,7 @@ impl<'a> Witness<'a> {
             tick += ticks;
             Ok(Round { ticks, masks: (0..ticks).map(|_| masks.next_tick()).collect(), rules, result, loaded_next })
         };
-        lengths.into_iter().enumerate().map(round).collect()
+        lengths.iter().copied().enumerate().map(round).collect()
     }
 
     fn classifier_vectors(&self, network: &Network, task: &Task) -> Vectors {

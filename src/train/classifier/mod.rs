@@ -9,7 +9,6 @@ use super::lesson::Lesson;
 use super::maths::Adam;
 use super::plan::Plan;
 use super::recipe::{NetworkPlan, Recipe, Training};
-use super::search::knob;
 use super::{Options, resume, wiring};
 use crate::circuit::{Head, Network, Ports, Score, winner};
 use crate::error::{Locate, Result, ensure, error};
@@ -26,6 +25,8 @@ use std::path::PathBuf;
 
 /// Training is cut into this many stretches; wiring and sharpness change between them.
 const STRETCHES: usize = 200;
+/// The share of training after which the wiring is left alone and the gates harden.
+const SETTLING: f32 = 0.7;
 
 /// The `[classifier]` section of a recipe.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -108,8 +109,8 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
         head: Head::Scores(
             data.class_names.iter().map(|name| Score { name: name.clone(), bits: group, offset: 0 }).collect(),
         ),
-        objective: Objective::Temperature(plan.temperature.unwrap_or((group as f32).sqrt() / knob("TAU", 2.5) as f32)),
-        steps: options.iterations.or(plan.steps).unwrap_or((2 * rows).clamp(4000, 150_000)),
+        objective: Objective::Temperature(plan.temperature.unwrap_or((group as f32).sqrt() / 2.5)),
+        steps: options.iterations.or(plan.steps).unwrap_or(rows.clamp(4000, 60_000)),
         learns_wiring: !plan.fixed_wiring,
     };
     let fingerprint = resume::fingerprint(&(
@@ -149,22 +150,16 @@ impl Course<'_> {
         let (first, length) = (record.steps, self.steps.div_ceil(STRETCHES).clamp(20, 500));
         let (done, span) = (first as f32 / self.steps.max(1) as f32, length as f32 / self.steps.max(1) as f32);
         let mut random = random::stream(&[record.seed, first as u64]);
-        if self.learns_wiring && first > 0 && done < knob("REND", 0.7) as f32 {
-            rewire::rewire(
-                network,
-                parameters,
-                &self.widths,
-                &self.batches,
-                knob("RSH", 0.1) as f32 * (1.0 - done),
-                &mut random,
-            );
+        if self.learns_wiring && first > 0 && done < SETTLING {
+            rewire::rewire(network, parameters, &self.widths, &self.batches, 0.1 * (1.0 - done), &mut random);
         }
         // Towards the end the logits grow, so that the soft network becomes the hard one while it can still adapt.
-        if done > knob("SST", 0.7) as f32 {
-            parameters.logits.as_flattened_mut().iter_mut().for_each(|logit| {
-                *logit = (*logit * (knob("SG", 20.0) as f32 * span).exp())
-                    .clamp(-knob("SC", 8.0) as f32, knob("SC", 8.0) as f32)
-            });
+        if done > SETTLING {
+            parameters
+                .logits
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|logit| *logit = (*logit * (20.0 * span).exp()).clamp(-8.0, 8.0));
         }
         let mut board = self.batches.empty_board(self.training.batch.unwrap_or(128));
         let (mut engine, mut soft) = (Engine::new(network, parameters, &board), 0.0);

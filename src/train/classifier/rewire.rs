@@ -4,7 +4,6 @@ use super::batches::Batches;
 use crate::model::{Relaxed, SoftGate};
 use crate::random::Random;
 use crate::train::engine::Parameters;
-use crate::train::search::knob;
 use rand::RngExt;
 
 /// Replaces `share` of the operands. A gate first stops reading the old one, so the function barely moves.
@@ -30,15 +29,14 @@ pub fn rewire(
         let mut operands: Vec<(f32, usize, usize)> = (first..first + width).map(weakest).collect();
         operands.sort_by(|a, b| a.0.total_cmp(&b.0));
         for &(_, gate, side) in &operands[..(share * width as f32) as usize] {
-            let limit = knob("CLAMP", 2.0) as f32;
             for [low, high] in PAIRS[side] {
-                let mean = rows[gate][low].midpoint(rows[gate][high]).clamp(-limit, limit);
+                let mean = rows[gate][low].midpoint(rows[gate][high]).clamp(-2.0, 2.0);
                 (rows[gate][low], rows[gate][high]) = (mean, mean);
             }
             let SoftGate(_, a, b) = &mut network.gates[gate];
             let (replaced, kept) = if side == 0 { (a, *b) } else { (b, *a) };
             // Related inputs, such as nearby pixels, make more telling pairs than independent ones.
-            let tries = if first == 0 { 1 << random.random_range(0..knob("TRIES", 6.0) as usize) } else { 1 };
+            let tries = if first == 0 { 1 << random.random_range(0..6) } else { 1 };
             let rated = |source: usize| {
                 (
                     if tries > 1 && source != kept as usize { batches.correlation(source, kept as usize) } else { 0.0 },

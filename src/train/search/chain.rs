@@ -1,6 +1,5 @@
 //! One round of simulated annealing on a hard circuit.
 
-use super::knob;
 use super::moves::{Moves, with_fresh_spares};
 use super::trace::{Draft, Trace};
 use crate::circuit::Logic;
@@ -8,6 +7,9 @@ use crate::random::Random;
 use crate::simd::dispatch;
 use crate::train::board::Board;
 use rand::RngExt;
+
+/// Proposals after which the dead channels get something new to carry.
+const SPARE_LIFE: usize = 50;
 
 /// The terms of one round. Costs are in gates.
 #[derive(Clone, Copy)]
@@ -30,7 +32,7 @@ pub struct Walk {
 
 /// A channel is a flip-flop in every cell, so it counts too.
 pub fn size(draft: &Draft) -> f64 {
-    draft.gates as f64 + knob("CH", 0.5) * draft.channels as f64
+    draft.gates as f64 + 0.5 * draft.channels as f64
 }
 
 pub fn walk(logic: &Logic, boards: &[Board], terms: Terms, random: &mut Random) -> Walk {
@@ -40,7 +42,7 @@ pub fn walk(logic: &Logic, boards: &[Board], terms: Terms, random: &mut Random) 
     let mut moves = Moves::new(&walk.draft, visible);
     let mut stale = true;
     for proposal in 0..terms.proposals {
-        if proposal % knob("SPARE", 50.0) as usize == 0 && walk.draft.channels < walk.draft.live_channels.len() {
+        if proposal % SPARE_LIFE == 0 && walk.draft.channels < walk.draft.live_channels.len() {
             (walk.draft, stale) = (Draft::new(with_fresh_spares(&walk.draft, random), visible), true);
         }
         if std::mem::take(&mut stale) {

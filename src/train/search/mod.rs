@@ -15,15 +15,10 @@ use chain::{Terms, size};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub fn knob(name: &'static str, default: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-
 /// Independent walks in a round. It is fixed, so that the thread count changes no result.
 const CHAINS: u64 = 2;
+/// Edits that a walk tries in a round.
+const PROPOSALS: usize = 1000;
 /// Boards that steer the walks, at most.
 const GUIDES: usize = 6;
 
@@ -77,13 +72,13 @@ impl Search {
     /// One round towards a first exact circuit. A wrong bit costs more each round, until any patch is worth its gates.
     pub fn repair(&mut self, lesson: &Lesson) {
         // Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the search among them.
-        let first_cost = if lesson.is_noisy() { knob("RN", 0.01) } else { knob("RL", 1.0) };
-        let cost_of_wrong_bit = first_cost * knob("RG", 1.05).powi(self.repair_rounds as i32);
+        let first_cost = if lesson.is_noisy() { 0.01 } else { 1.0 };
+        let cost_of_wrong_bit = first_cost * 1.05_f64.powi(self.repair_rounds as i32);
         self.repair_rounds += 1;
         let terms = Terms {
-            proposals: 1000,
-            cost_of_wrong_bit: cost_of_wrong_bit.min(knob("RMAX", 20.0)),
-            temperature: knob("RT", 0.2),
+            proposals: PROPOSALS,
+            cost_of_wrong_bit: cost_of_wrong_bit.min(20.0),
+            temperature: 0.2,
             stop_when_exact: true,
         };
         self.mends += self.round(lesson, terms);
@@ -93,9 +88,10 @@ impl Search {
     pub fn prune(&mut self, lesson: &Lesson, rounds: usize) {
         let left = 1.0 - self.prune_rounds as f64 / rounds as f64;
         self.prune_rounds += 1;
-        let temperature = knob("PT1", 0.1) + (knob("PT0", 0.25) - knob("PT1", 0.1)) * left;
-        let cost_of_wrong_bit = knob("PL", 100.0);
-        self.round(lesson, Terms { proposals: 1000, cost_of_wrong_bit, temperature, stop_when_exact: false });
+        let temperature = 0.1 + 0.15 * left;
+        // Dear enough that no walk leaves the exact circuits.
+        let cost_of_wrong_bit = 1e6;
+        self.round(lesson, Terms { proposals: PROPOSALS, cost_of_wrong_bit, temperature, stop_when_exact: false });
     }
 
     fn round(&mut self, lesson: &Lesson, terms: Terms) -> usize {

@@ -1,6 +1,5 @@
 //! Edits to a hard circuit, chosen by what its trace says each place should compute.
 
-use super::knob;
 use super::trace::{Draft, Trace};
 use super::wish::{Site, Wish};
 use crate::circuit::{Gate, Kind, Lit, Logic, WINDOW};
@@ -10,6 +9,11 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 const LONGEST_CUBE: usize = 16;
+/// How often an edit patches wrong bits with a cube, adds a gate that changes nothing yet, or may look a little
+/// worse to first order.
+const PATCHES: f64 = 0.02;
+const DETOURS: f64 = 0.1;
+const GAMBLES: f64 = 0.3;
 
 /// The places and signals of a traced circuit.
 pub struct Moves {
@@ -45,7 +49,7 @@ impl Moves {
         mending: bool,
         random: &mut Random,
     ) -> Option<Logic> {
-        let patch = mending && random.random_bool(knob("CUBE", 0.02));
+        let patch = mending && random.random_bool(PATCHES);
         let site = match patch && random.random_bool(0.5) {
             true => Site::Output(random.random_range(0..self.visible)),
             false => *self.sites.choose(random)?,
@@ -82,7 +86,7 @@ impl Moves {
             }
             (7, Some(near)) => (*fanins(*near.choose(random)?)?.choose(random)?, 0),
             (8, _) => (Lit::of(*self.pools[1].choose(random).filter(|&&node| usable(node))?), 0),
-            _ if wish.flips > 0 || random.random_bool(knob("UP", 0.1)) => (present, 0),
+            _ if wish.flips > 0 || random.random_bool(DETOURS) => (present, 0),
             _ => (Lit::FALSE, 0),
         };
         let mut divisors = self.divisors(|node| usable(node) && node != old && node != partner.node(), random);
@@ -91,13 +95,7 @@ impl Moves {
         }
         let slack = match partner == present {
             true => u64::from(wish.flips == 0),
-            false => {
-                1 + if random.random_bool(knob("SLACKP", 0.3)) {
-                    random.random_range(0..knob("SLACK", 8.0) as u64)
-                } else {
-                    0
-                }
-            }
+            false => 1 + if random.random_bool(GAMBLES) { random.random_range(0..8) } else { 0 },
         };
         let (kind, a, b, inverted) = wish.best_gate(partner, &divisors, wish.flips + slack)?;
         let replacement = edit.add(kind, a, b) ^ inverted;
@@ -106,7 +104,7 @@ impl Moves {
 
     /// Usable nodes in a scrambled order; often only some, so that a false favourite does not always win.
     fn divisors(&self, usable: impl Fn(usize) -> bool, random: &mut Random) -> Vec<usize> {
-        let pool = &self.pools[usize::from(random.random_bool(knob("FREE", 0.6)))];
+        let pool = &self.pools[usize::from(random.random_bool(0.6))];
         let count = pool.len() >> [0, 0, 1, 2][random.random_range(0..4)];
         let (mut at, stride) =
             (random.random_range(0..pool.len()), [1009, 1201, 1597, 2003][random.random_range(0..4)] % pool.len());
@@ -168,7 +166,7 @@ pub fn with_fresh_spares(draft: &Draft, random: &mut Random) -> Logic {
         let signal = Lit::of(live[random.random_range(0..live.len())]) ^ random.random_bool(0.25);
         let position = random.random_range(0..WINDOW);
         let tap = |channel: usize| Lit::input(channel * WINDOW + position);
-        outputs[channel] = match (random.random_range(0..knob("SP", 4.0) as usize), previous.replace(channel)) {
+        outputs[channel] = match (random.random_range(0..4), previous.replace(channel)) {
             (2, Some(previous)) => tap(previous),
             (3, _) => !edit.add(Kind::And, !signal, !tap(channel)),
             _ => signal,

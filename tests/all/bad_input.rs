@@ -1,0 +1,131 @@
+//! Damaged files give an error, never a panic or a hang, and nothing is lost.
+
+use crate::common::*;
+use gatefold::formats::{self, dataset::Rows, pattern};
+use gatefold::train::Recipe;
+use proptest::prelude::*;
+use std::sync::LazyLock;
+
+static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
+    let folder = Folder::new();
+    folder.save("circuit.json", &random_classifier(20, 20, 1));
+    folder.run("train nuca -o nuca.json");
+    folder.run("network W30,90 --alloc random --size 4 -o layers.json");
+    folder.write("tiny.toml", "[task]\ndrawing = '#.'\nhold = true\nticks = 2\n[network]\nchannels = 1\nkernels = 1\n[training]\nprune_rounds = 1\n");
+    folder.run("train tiny.toml --iterations 1 -o gates.json");
+    ["a.blif", "a.aig", "a.aag"].into_iter().for_each(|name| folder.save(name, &random_automaton(2, 2, 9, 1)));
+    ["a.npy", "a.rle", "a.png"]
+        .into_iter()
+        .for_each(|name| _ = folder.run(&format!("run B3/S23 --size 9x5 --steps 0 -o {name}")));
+    folder.write("a.v", "module m(input wire [1:0] a, output y); wire t = a[0] ^ ~a[1]; assign y = t ? {a[1]} : 1'b0 | (t && t); endmodule");
+    folder.write("a.cells", "!glider\n.O\n..O\nOOO\n");
+    folder.write("a.csv", "Title\na;b;class\n1,5;\"x\";0\n2;y;1\n");
+    folder.write("a.idx", [0, 0, 8, 2, 0, 0, 0, 2, 0, 0, 0, 2, 1, 2, 3, 4]);
+    folder.write("torch.json", r#"{"n_inputs":2,"outputs":[9],"gates":[{"gate_id":5,"op":"XOR","in0":0,"in1":1}],"sum_nodes":[{"node_id":9,"input_ids":[5,0],"tau":1,"beta":1}]}"#);
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(folder.path("a.npz")).unwrap());
+    for (key, shape) in [
+        ("layer.0.logits", &[2, 16][..]),
+        ("layer.0.a", &[2]),
+        ("layer.0.b", &[2]),
+        ("inputs", &[1]),
+        ("classes", &[1]),
+    ] {
+        folder.write_array("part", shape, &vec![2 - shape[0] as u8 / 2; shape.iter().product()]);
+        zip.start_file(format!("{key}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::copy(&mut std::fs::File::open(folder.path("part")).unwrap(), &mut zip).unwrap();
+    }
+    zip.finish().unwrap();
+    let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.csv a.idx tiny.toml";
+    names.split(' ').map(|name| (name, std::fs::read(folder.path(name)).unwrap())).collect()
+});
+
+/// Offers the file to every reader. Returns whether any took it.
+fn is_read(name: &str, bytes: &[u8]) -> bool {
+    let folder = Folder::new();
+    folder.write(name, bytes);
+    let path = folder.path(name);
+    let errors = [
+        formats::load(path.to_str().unwrap())
+            .map(|design| _ = design.evaluate(&vec![1; design.circuit.ports().inputs()]))
+            .err(),
+        pattern::read(&path, None).err(),
+        Rows::read(&path).and_then(|rows| rows.categories(0)).err(),
+        Recipe::load(path.to_str().unwrap()).and_then(|recipe| gatefold::train::task_of(&recipe)).err(),
+    ];
+    errors.iter().flatten().for_each(|error| assert!(!error.to_string().is_empty()));
+    errors.iter().any(Option::is_none)
+}
+
+#[test]
+fn the_samples_are_sound_and_empty_files_are_not() {
+    for (name, bytes) in SAMPLES.iter() {
+        assert!(is_read(name, bytes) && !is_read(name, b""), "{name}");
+    }
+}
+
+proptest! {
+    #![proptest_config(properties(std::env::var("PROPTEST_CASES").map_or(4000, |cases| cases.parse().unwrap())))]
+
+    #[test]
+    fn no_damage_makes_a_reader_panic(sample: prop::sample::Index, edits in prop::collection::vec((any::<prop::sample::Index>(), 0..7, any::<u8>()), 1..4)) {
+        let (name, mut bytes) = sample.get(&SAMPLES).clone();
+        for (place, kind, byte) in edits {
+            let at = place.index(bytes.len() + 1);
+            let digit = bytes.iter().skip(at).position(u8::is_ascii_digit).map_or(at, |offset| at + offset);
+            let (range, with): (_, &[u8]) = match kind {
+                0 => (at..usize::MAX, b""),
+                1 => (at..at + usize::from(byte % 16), b""),
+                2 => (at..at + 1, &[byte]),
+                3 => (digit..digit + 1, &[b'0' + byte % 10]),
+                4 => (digit..digit + 1, [&b"18446744073709551615"[..], b"4294967295", b"99999", b"-1"][usize::from(byte % 4)]),
+                5 => (at..at, "é".as_bytes()),
+                _ => (at..at, &[b"\n\\(,;[$ "[usize::from(byte % 8)]]),
+            };
+            bytes.splice(range.start..range.end.min(bytes.len()), with.iter().copied());
+        }
+        prop_assert!(!is_read(name, &bytes) || !bytes.is_empty());
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_and_a_closed_pipe_are_errors() {
+    let folder = Folder::new();
+    folder.write("old.npy", "precious");
+    let said = folder.shell(
+        "trap '' XFSZ; ulimit -f 4; gatefold run B3/S23 --size 200x200 -o old.npy 2>&1 || echo status $?; ls -A",
+    );
+    assert!(
+        said.starts_with("error: old.npy: ")
+            && said.ends_with("status 2\nold.npy\n")
+            && folder.text("old.npy") == "precious",
+        "{said}"
+    );
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command("recipe life").stdout(writer).output().unwrap();
+    assert!(output.status.code() == Some(2) && output.stderr.starts_with(b"error: standard output"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn huge_claims_are_refused_in_little_memory() {
+    let folder = Folder::new();
+    folder.write("a.aig", "aig 4000000000 4000000000 0 1 0\n2\n");
+    folder.write("a.rle", "x = 900000, y = 900000\no!");
+    folder.write("a.v", format!("module m(input a, output y); assign y = {}a; endmodule", "~(".repeat(100_000)));
+    for arguments in [
+        "stats a.aig",
+        "stats a.v",
+        "run B3/S23 --init a.rle",
+        "run B3/S23 --size 9999999x9999999",
+        "emit B3/S23 --to verilog --size 9999x9999 -o v",
+    ] {
+        assert!(
+            folder
+                .shell(&format!("ulimit -v 1000000; timeout 20 gatefold {arguments} --threads 2 || echo $?"))
+                .ends_with("2\n"),
+            "{arguments}"
+        );
+    }
+}

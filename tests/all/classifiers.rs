@@ -1,0 +1,112 @@
+use crate::common::*;
+use gatefold::formats::array::Array;
+
+/// All 432 robots of MONK-1, whose class is 1 if the first two attributes agree or the fifth is 1.
+fn monk(separator: &str, value: impl Fn(usize) -> String) -> Vec<String> {
+    let row = |mut number: usize| {
+        let robot = [3, 3, 2, 3, 4, 2].map(|kinds| {
+let value = 1 + number % kinds; number /= kinds; value });
+        let class = if robot[0] == robot[1] || robot[4] == 1 { "yes" } else { "no" };
+        format!("{}{separator}{class}", robot.map(&value).join(separator))
+    };
+    [["a", "b", "c", "d", "e", "f", "class"].join(separator)].into_iter().chain((0..432).map(row)).collect()
+}
+
+#[test]
+fn monk_is_learned_and_predicted_from_raw_rows() {
+    let folder = Folder::new();
+    for rows in [monk(",", |value| value.to_string()), monk(",", |value| format!("kind {value}"))] {
+        folder.write("monk.csv", rows.join("\n"));
+        assert_eq!(folder.run("train classifier --data monk.csv -o model.json")["accuracy"]["hard"], 1.0);
+        folder.run("predict model.json --inputs monk.csv -o classes.csv");
+        assert!(
+            folder
+                .text("classes.csv")
+                .lines()
+                .map(|line| line.rsplit(',').next())
+                .eq(rows.iter().map(|row| row.rsplit(',').next()))
+        );
+    }
+    folder.write("new.csv", "a,b,c,d,e,f\nkind 1,kind 1,kind 1,kind 9,kind 1,kind 1\n");
+    folder
+        .refuses("predict model.json --inputs new.csv -o classes.csv", "line 2, column 4 (d): `kind 9` never occurred");
+}
+
+#[test]
+fn spreadsheet_files_read_as_clean_ones() {
+    let folder = Folder::new();
+    folder.write("clean.csv", monk(",", |value| format!("{value}.5")).join("\n"));
+    folder.write(
+        "saved.csv",
+        format!(
+            "\u{feff}Robots, 1991;;;;;;\r\n\r\n{}\r\n;;;;;;\r\n",
+            monk(";", |value| format!("\"{value},5\"")).join("\r\n")
+        ),
+    );
+    ["clean", "saved"]
+        .into_iter()
+        .for_each(|name| _ = folder.run(&format!("train classifier --data {name}.csv --iterations 40 -o {name}.json")));
+    assert!(folder.text("clean.json") == folder.text("saved.json"));
+}
+
+#[test]
+fn faulty_rows_are_named() {
+    let folder = Folder::new();
+    for (row, cause) in [
+        ("1,2,,1,1,1,no", "line 8, column 3 (c): the value is missing"),
+        ("1,2,1,1,1,no", "line 8 has 6 columns"),
+        ("1,two,1,1,1,1,no", "line 8, column 2 (b): `two` is not a number"),
+    ] {
+        let mut rows = monk(",", |value| value.to_string());
+        rows[7] = row.into();
+        folder.write("monk.csv", rows.join("\n"));
+        folder.refuses("train classifier --data monk.csv -o model.json", cause);
+    }
+    folder.write("weights.pt", "");
+    folder.refuses("stats weights.pt", "wiring");
+}
+
+#[test]
+fn a_truth_table_is_learned() {
+    let folder = Folder::new();
+    let row = |n: usize| {
+        [n, n >> 1, n >> 2, n >> 3, (n & 3) + (n >> 2), ((n & 3) + (n >> 2)) >> 1].map(|bit| (bit & 1) as u8)
+    };
+    let rows: Vec<[u8; 6]> = (0..16).map(row).collect();
+    folder.write_array("adder.npy", &[16, 6], rows.as_flattened());
+    folder.write_array("inputs.npy", &[16, 4], &rows.iter().flat_map(|row| row[..4].to_vec()).collect::<Vec<_>>());
+    folder.write("table.toml", "kind = 'table'\n[task]\ndata = 'adder.npy'\n[classifier]\noutputs = 2");
+    folder.run("build table.toml -o out");
+    folder.run("predict out/circuit.json --inputs inputs.npy -o sums.npy");
+    assert_eq!(folder.array("sums.npy").1, rows.iter().flat_map(|row| row[4..].to_vec()).collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "needs reference data and Icarus Verilog"]
+fn torchlogix_scores_are_exact_everywhere() {
+    let folder = Folder::new();
+    let [source, inputs, scores] =
+        ["fashion.json", "inputs.npy", "scores.npy"].map(|name| reference(&format!("torchlogix/{name}")));
+    let summary = folder.run(&format!("build {source} -o out"));
+    assert_eq!([status(&summary, "kernel.rs, compiled"), status(&summary, "Verilog, simulated")], ["passed"; 2]);
+    let [inputs_read, wanted] =
+        [&inputs, &scores].map(|name| Array::open(name.as_ref()).unwrap().into_small(255).unwrap());
+    for source in [&source, "out/circuit.json"] {
+        folder.run(&format!("predict {source} --inputs {inputs} -o scores.npy"));
+        assert!(folder.array("scores.npy").1 == wanted);
+    }
+    // The same images and scores, in place of the testbench's own.
+    let design = folder.load("out/circuit.json");
+    let bits = |values: &[u8], width: usize| {
+        values.iter().flat_map(|value| (0..width).map(move |bit| value >> bit & 1 == 1)).collect::<Vec<_>>()
+    };
+    let pair = |(image, scores): (&[u8], &[u8])| {
+        [bits(image, 1), [bits(scores, 8), bits(&[gatefold::circuit::winner(scores) as u8], 4)].concat()]
+    };
+    let vectors =
+        gatefold::emit::verilog::Vectors::Pairs(inputs_read.chunks(784).zip(wanted.chunks(10)).map(pair).collect());
+    let (name, testbench) =
+        gatefold::emit::verilog::testbench(design.circuit.ports(), &design.task, &Default::default(), &vectors);
+    folder.write(&format!("out/hdl/{name}"), testbench);
+    assert!(folder.shell("iverilog -o run out/hdl/*.v && vvp -n run").starts_with("PASS"));
+}

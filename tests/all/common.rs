@@ -1,0 +1,166 @@
+use gatefold::circuit::{Automaton, Builder, Circuit, Head, Lit, Network, Ports, Score, Space};
+use gatefold::formats::array::{Array, write_npy};
+use gatefold::model::Design;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn random(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+pub fn random_bits(count: usize, seed: u64) -> Vec<u8> {
+    let mut random = random(seed);
+    (0..count).map(|_| random.random_range(0..2)).collect()
+}
+
+pub fn properties(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+/// A file of the reference data, which lies beside the checkout.
+pub fn reference(name: &str) -> String {
+    format!("{}/../shared/data/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn add_gates(builder: &mut Builder, signals: &mut Vec<Lit>, gates: usize, seed: u64) {
+    let mut random = random(seed);
+    for _ in 0..gates {
+        let [a, b] = [signals.len() / 2, 0]
+            .map(|from| signals[random.random_range(from..signals.len())] ^ random.random::<bool>());
+        signals.push(if random.random_bool(0.45) { builder.xor(a, b) } else { builder.and(a, b) });
+    }
+}
+
+/// Random circuits rarely share, so every channel also reads sums of columns that are 1 on zeros.
+pub fn random_automaton(channels: usize, rules: usize, gates: usize, seed: u64) -> Circuit {
+    let ports = Ports::Automaton(Automaton { rules, ..Automaton::new(Space::Plane, channels) });
+    let (mut builder, mut signals): (_, Vec<Lit>) =
+        (Builder::new(ports.inputs()), (0..ports.inputs()).map(Lit::input).collect());
+    let sums =
+        [0, 1, 2].map(|x| builder.full_adder(!Lit::input(x), Lit::input(x + 3), !Lit::input(9 * channels - 3 + x)));
+    let odd = builder.full_adder(sums[0].0, sums[1].1, !sums[2].0).1;
+    let mixed = builder.full_adder(sums[0].1, sums[1].0, sums[2].1).0;
+    let shared = builder.xor(odd, mixed);
+    add_gates(&mut builder, &mut signals, gates, seed);
+    let output = |channel: usize| match channel % 7 {
+        4 => Lit::TRUE,
+        5 => !Lit::input(channel),
+        6 => signals[signals.len() - 1],
+        _ => builder.xor(signals[signals.len() - 1 - channel], shared) ^ (seed >> channel & 1 == 1),
+    };
+    let outputs = (0..channels).map(output).collect();
+    Circuit::new(builder.finish(outputs), ports).unwrap()
+}
+
+/// Scores with constants, repeats, inverses and a negative offset.
+pub fn random_classifier(inputs: usize, gates: usize, seed: u64) -> Circuit {
+    let (mut builder, mut signals): (_, Vec<Lit>) = (Builder::new(inputs), (0..inputs).map(Lit::input).collect());
+    add_gates(&mut builder, &mut signals, gates, seed);
+    let mut outputs: Vec<Lit> = signals.iter().rev().take(18).copied().collect();
+    (outputs[1], outputs[3], outputs[7], outputs[8]) = (!outputs[0], Lit::TRUE, outputs[6], outputs[6]);
+    let scores = [-1, 0, 1].map(|offset| Score { name: format!("class {offset}"), bits: 6, offset });
+    let network =
+        Network { inputs: (0..inputs).map(|input| format!("x{input}")).collect(), head: Head::Scores(scores.into()) };
+    Circuit::new(builder.finish(outputs), Ports::Network(network)).unwrap()
+}
+
+/// An empty folder in which the command runs.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn save(&self, name: &str, circuit: &Circuit) {
+        gatefold::formats::save(&Design::of_circuit(circuit.clone(), Default::default()).unwrap(), &self.path(name))
+            .unwrap();
+    }
+
+    pub fn load(&self, name: &str) -> Design {
+        gatefold::formats::load(self.path(name).to_str().unwrap()).unwrap()
+    }
+
+    pub fn write_array(&self, name: &str, shape: &[usize], values: &[u8]) {
+        write_npy(&self.path(name), shape, values).unwrap();
+    }
+
+    pub fn array(&self, name: &str) -> (Vec<usize>, Vec<u8>) {
+        let array = Array::open(&self.path(name)).unwrap();
+        (array.shape.clone(), array.into_small(255).unwrap())
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gatefold"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("XDG_CACHE_HOME", self.path("cache"));
+        command
+    }
+
+    /// Runs gatefold, which must exit with `status`, and returns its JSON.
+    #[track_caller]
+    pub fn exits(&self, status: i32, arguments: &str) -> Value {
+        let output = self.command(arguments).arg("--json").output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(status), "gatefold {arguments}\n{said}");
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &str) -> Value {
+        self.exits(0, arguments)
+    }
+
+    /// Runs gatefold, which must refuse with a message that has `cause` in it.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, cause: &str) {
+        let said = self.exits(2, arguments).to_string();
+        assert!(said.contains(cause), "gatefold {arguments} said {said}, without `{cause}`");
+    }
+
+    /// Runs a shell script, which must succeed, with gatefold on the path.
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        let path = format!(
+            "{}:{}",
+            Path::new(env!("CARGO_BIN_EXE_gatefold")).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-ec", script])
+            .current_dir(self.0.path())
+            .env("PATH", path)
+            .env("XDG_CACHE_HOME", self.path("cache"));
+        let output = shell.output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout).into_owned();
+        assert!(output.status.success(), "{script}\n{said}{}", String::from_utf8_lossy(&output.stderr));
+        said
+    }
+}
+
+/// The status of the check whose name starts with `name`.
+pub fn status<'a>(summary: &'a Value, name: &str) -> &'a str {
+    let check =
+        summary["checks"].as_array().unwrap().iter().find(|check| check["name"].as_str().unwrap().starts_with(name));
+    check.unwrap()["status"].as_str().unwrap()
+}

@@ -1,0 +1,17 @@
+//! One binary for all tests, so that the library is linked once.
+
+mod bad_input;
+mod classifiers;
+mod command_line;
+mod common;
+mod conformance;
+mod documents;
+mod formats;
+mod golly;
+mod hardware;
+mod non_uniform;
+mod optimiser;
+mod page;
+mod snapshots;
+mod tampering;
+mod training;
