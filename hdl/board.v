@@ -29,7 +29,7 @@ module board #(
     reg [PATIENCE:0] silence = 0;
     // One cell, which turns a byte at a time.
     reg [8*BYTES-1:0] buffer = 0;
-    // Counts down to -1, so that its top bit ends a run.
+    // The ticks left, inverted, so that counting up sets the top bit at the end of a run.
     reg [32:0] ticks = 0;
 
     wire received, idle, ready;
@@ -91,11 +91,11 @@ module board #(
                 mode <= last_cell ? (loading && !silence[PATIENCE] ? DONE : COMMAND) : loading ? LOAD : FETCH;
             end
             COUNT:
-            if (received) {ticks, index} <= {1'b0, byte_in, ticks[31:8], index + 1'b1};
-            else if (index == 4) {ticks, mode} <= {ticks - 1'b1, RUN};
+            if (received) {ticks, index} <= {1'b0, ~byte_in, ticks[31:8], index + 1'b1};
+            else if (index == 4) {ticks, mode} <= {ticks + 1'b1, RUN};
             else if (silence[PATIENCE]) mode <= COMMAND;
             RUN:
-            if (ready) {ticks, step, mode} <= {ticks - 1'b1, !ticks[32], ticks[32] ? DONE : RUN};
+            if (ready) {ticks, step, mode} <= {ticks + 1'b1, !ticks[32], ticks[32] ? DONE : RUN};
             default:
             if (idle) mode <= COMMAND;
         endcase

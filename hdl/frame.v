@@ -29,8 +29,15 @@ module frame #(
 
     // Two frames, interleaved: a step reads bank `bank` and writes the other.
     (* no_rw_check *) reg [BITS-1:0] memory[0:2*TOTAL-1];
-    integer i;
-    initial for (i = 0; i < 2 * TOTAL; i = i + 1) memory[i] = START[BITS*(i/2)+:BITS];
+    // A block for each line, as synthesis time grows with the square of a block's length.
+    genvar y;
+    generate
+        for (y = 0; y < HEIGHT; y = y + 1) begin : power_on
+            localparam [WORDS*BITS-1:0] CELLS = START[WORDS*BITS*y+:WORDS*BITS];
+            integer x;
+            initial for (x = 0; x < WORDS; x = x + 1) memory[2*(WORDS*y+x)] = CELLS[BITS*x+:BITS];
+        end
+    endgenerate
 
     reg bank = 0, stepping = 0, sending = 0, valid = 0, settled = 0;
     reg [A-1:0] cursor = 0, word = 0, line = 0;

@@ -67,13 +67,13 @@ impl Compiling {
     pub fn apply(&self, design: &mut Design, title: &str, visible: Option<Vec<usize>>) -> Result<Build> {
         design.task.boundary = self.boundary.unwrap_or(design.task.boundary);
         let mut size = self.size;
-        if let Some(start) = &self.init {
-            design.task = flow::init(&design.circuit, &design.task, start, (self.size, self.boundary), false)?;
-            size = size.or(design.task.size);
-        }
         if let Some(allocation) = &self.alloc {
             flow::allocate(design, allocation, size, self.seed)?;
             size = design.task.size;
+        }
+        if let Some(start) = &self.init {
+            design.task = flow::init(&design.circuit, &design.task, start, (size, self.boundary), false)?;
+            size = size.or(design.task.size);
         }
         let shown = visible.as_ref().map(Vec::len).or(design.task.visible());
         let plan = Plan {

@@ -5,7 +5,7 @@ use gatefold::model::Design;
 use gatefold::progress::Progress;
 use gatefold::report::{Training, plots};
 use gatefold::task::Rule;
-use gatefold::train::{self, Options, Recipe, eca::Method};
+use gatefold::train::{self, Kind, Options, Recipe, eca::Method};
 use gatefold::{Error, Result};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -55,6 +55,9 @@ pub struct Learning {
     /// Rows to test a classifier on
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+    /// Their labels, if they have a file of their own
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_labels: Option<PathBuf>,
     /// How the eca network is trained
     #[arg(long)]
     method: Option<Method>,
@@ -100,6 +103,11 @@ impl Learning {
         classifier.label = self.label.clone().or(classifier.label.take());
         classifier.labels = self.labels.clone().or(classifier.labels.take());
         classifier.test = self.test.clone().or(classifier.test.take());
+        classifier.test_labels = self.test_labels.clone().or(classifier.test_labels.take());
+        let for_classifier = self.label.is_some() || self.labels.is_some() || self.test.is_some();
+        if (for_classifier && recipe.kind != Kind::Classifier) || (self.method.is_some() && recipe.kind != Kind::Eca) {
+            return Err(Error::new("--label, --labels and --test are for a classifier, and --method is for eca"));
+        }
         files::check_writable(output)?;
         let options = Options {
             seed,
@@ -131,12 +139,11 @@ impl Args {
     pub fn run(self, progress: Progress) -> Result<Outcome> {
         let began = Instant::now();
         let design = self.learning.train(&self.recipe, self.boundary, self.seed, &self.output, progress)?;
-        let outcome = save(&design, &self.output, began)?;
-        if let Some(path) = &self.plot {
-            files::write(
-                path,
-                plots::training(&design).ok_or_else(|| Error::new("this training took no gradient steps to plot"))?,
-            )?;
+        let mut outcome = save(&design, &self.output, began)?;
+        match self.plot.map(|path| (path, plots::training(&design))) {
+            Some((path, Some(plot))) => files::write(&path, plot)?,
+            Some(_) => outcome.text += "\nno plot was written, as this training took no gradient steps",
+            None => {}
         }
         Ok(outcome)
     }

@@ -30,11 +30,10 @@ impl Args {
             )
             .succeeding_if(holds));
         }
-        let verdict =
-            prove::equivalent_within(&source.circuit, &formats::load(&self.other)?.circuit, self.conflicts as usize)
-                .map_err(|cause| {
-                    Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other))
-                })?;
+        let other = formats::load(&self.other)?;
+        source.task.check_same_inputs(&other.task).map_err(Error::into_miss)?;
+        let verdict = prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize)
+            .map_err(|cause| Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other)))?;
         Ok(Outcome::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
     }
 }

@@ -4,7 +4,7 @@ use crate::circuit::{Circuit, Ports, Space};
 use crate::emit::diagram::View;
 use crate::emit::rust::Kernel;
 use crate::emit::verilog::{self, Hardware, Plan};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::formats::native;
 use crate::grid::Size;
 use crate::map::{Goal, Target};
@@ -173,6 +173,7 @@ pub fn build(source: &Design, options: &Build, folder: &Path, progress: Progress
 
 /// Writes the Verilog of `source` as it is, with a testbench, into `folder`. Returns the files' names.
 pub fn emit_verilog(source: &Design, options: &Build, folder: &Path) -> Result<Vec<String>> {
+    ensure!(!Manifest::is_of_build(folder), "{}: this folder holds a build", folder.display(); "choose another");
     let (ports, plan) = (source.circuit.ports(), &options.plan);
     let hardware = verilog::hardware(&source.circuit, &source.task, plan, options.target(plan))?;
     let mut manifest = Manifest::new(ports, &source.task, plan);

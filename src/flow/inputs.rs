@@ -105,7 +105,7 @@ pub fn predict(design: &Design, inputs: &Path, output: &Path, settings: Settings
         |found: usize| Err(crate::error::error!("the rows have {found} values, but the circuit has {width} inputs"));
     let read = || match &design.task.encoder {
         Some(encoder) => {
-            let rows = Rows::read(inputs)?;
+            let mut rows = Rows::read(inputs)?;
             if rows.name(0).is_none() && rows.width == width && width != encoder.columns.len() {
                 return predictor.predict(&rows.bits()?);
             }

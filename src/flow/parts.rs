@@ -55,10 +55,19 @@ impl Part {
     /// Synthesises `top` in `folder`, and leaves `netlist.json` there.
     pub(super) fn synthesise(self, folder: &Path, hardware: &Hardware, top: &str) -> Result<Counts> {
         hardware.files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
-        let flow = ["synth_ice40", "synth_ice40", "synth_ecp5", "synth_xilinx -flatten -noiopad"][self as usize];
+        // The last step of the iCE40 flow only invents names, and is slow on large grids.
+        let ice40 = "synth_ice40 -run :check";
+        let flow = [ice40, ice40, "synth_ecp5", "synth_xilinx -flatten -noiopad"][self as usize];
+        // A rule that dwarfs its load path gains little from merging with it, and is mapped far sooner once than in every cell.
+        let apart = if flow == ice40 && hardware.tables_a_channel >= 5.0 {
+            "setattr -mod -set keep_hierarchy 1 *rule_c*;"
+        } else {
+            ""
+        };
         let files: Vec<&str> = hardware.files.iter().map(|file| file.0.as_str()).collect();
         let script = format!(
-            "read_verilog -defer {}; {flow} -top {top}; setattr -mod -unset keep_hierarchy; flatten; write_json netlist.json",
+            "read_verilog -defer {}; hierarchy -top {top}; {apart} {flow} -top {top}; \
+             setattr -mod -unset keep_hierarchy; flatten; blackbox =A:whitebox; write_json netlist.json",
             files.join(" ")
         );
         std::fs::write(folder.join("script.ys"), script)?;
@@ -108,7 +117,8 @@ impl Chip {
     pub fn route(&self, folder: &Path, on_board: bool) -> Result<(Option<f64>, Vec<u8>)> {
         std::fs::write(folder.join("board.pcf"), self.pins)?;
         let pins = if on_board { "--pcf board.pcf" } else { "" };
-        let report = self.nextpnr(folder, &format!("{pins} --asc routed.asc --freq 12 --seed 1"))?;
+        let report =
+            self.nextpnr(folder, &format!("{pins} --asc routed.asc --freq 150 --timing-allow-fail --seed 1"))?;
         ICEPACK.run(folder, ["routed.asc", "routed.bin"])?;
         let rates = report["fmax"]
             .as_object()

@@ -65,13 +65,13 @@ impl Flow<'_> {
 
     /// Synthesises `plan`, or says by how much it misses the chip.
     fn fit(&self, plan: Plan, chip: &Chip) -> Result<Result<Attempt, String>> {
-        let (ports, tables) = (self.job.circuit.ports(), self.hardware(&plan)?.tables);
+        let (ports, tables) = (self.job.circuit.ports(), self.hardware(&plan)?.tables_a_channel);
         if let Some(size) = plan.size {
             // Synthesis of a hopeless design takes minutes. Yosys can remove state, but not most of it.
             let bits = size.cells() * ports.outputs();
             let (needed, available, name) = match plan.architecture {
                 Architecture::Grid => {
-                    (bits.max(size.cells() * tables.min(ports.outputs() * 8) / 2), chip.logic_cells, "logic cells")
+                    ((bits as f64 * (0.75 * tables).max(1.0)) as usize, chip.logic_cells, "logic cells")
                 }
                 Architecture::Frame => (2 * bits / 4096, chip.block_rams, "block RAMs"),
                 Architecture::Stream => {
@@ -217,6 +217,9 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
     };
     let (routed, lut_shares) = rayon::join(route, || flow.shares(&attempt));
     let (routed, lut_shares, mut job) = (routed?, lut_shares?, flow.job);
+    if let Some((Some(mhz @ ..12.0), _)) = routed.as_ref().filter(|_| plan.board) {
+        return Err(error!("the design runs at {mhz:.1} MHz, below the board's 12"; "try --goal depth").into_miss());
+    }
 
     let mut manifest = job.write(plan, hardware)?;
     manifest.synthesised = true;

@@ -1,6 +1,6 @@
 //! AIGER, in binary (`.aig`) and in text (`.aag`).
 
-use super::netlist::{Function, Netlist, plain_names};
+use super::netlist::{Function, Netlist, numbering_comment, plain_names, with_numbering};
 use crate::circuit::{Builder, Circuit, Kind, Lit, Logic, Truth};
 use crate::error::{Error, Result, bail, ensure};
 use crate::limits;
@@ -63,7 +63,7 @@ pub fn parse(bytes: &[u8]) -> Result<Circuit> {
     }
     let mut named = netlist.finish()?;
     named.logic = with_xors(&named.logic);
-    named.into_circuit()
+    with_numbering(named.into_circuit()?, aig.comment.as_deref().unwrap_or(""))
 }
 
 /// AIGER spells an XOR as three ANDs.
@@ -102,6 +102,7 @@ pub fn write(circuit: &Circuit, as_text: bool) -> Vec<u8> {
             .zip(inputs.into_iter().chain(outputs))
             .map(|(target, name)| Symbol { target, name: name.into() })
             .collect(),
+        comment: numbering_comment(circuit.ports()),
         ..OrderedAig::default()
     };
     let mut bytes = Vec::new();

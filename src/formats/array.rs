@@ -188,13 +188,11 @@ impl Array {
     }
 
     /// All values, each of which must be finite.
-    pub fn into_floats(mut self) -> Result<Vec<f32>> {
-        ensure!(self.count() <= limits::BYTES / 4, "shape {} passes the limit of 2^30 values", self.shape_text());
+    pub fn into_floats(mut self) -> Result<Vec<f64>> {
+        ensure!(self.count() <= limits::BYTES / 8, "shape {} passes the limit of 2^29 values", self.shape_text());
         let mut values = Vec::with_capacity(self.count());
         while values.len() < self.count() {
-            values.extend(
-                self.next_values((self.count() - values.len()).min(1 << 14))?.into_iter().map(|value| value as f32),
-            );
+            values.extend(self.next_values((self.count() - values.len()).min(1 << 14))?);
         }
         match values.iter().position(|value| !value.is_finite()) {
             Some(index) => bail!("{} is {}, not a finite number", self.entry(index), values[index]),

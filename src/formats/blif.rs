@@ -1,6 +1,6 @@
 //! Berkeley Logic Interchange Format: one combinational model.
 
-use super::netlist::{Function, Named, Net, Netlist, plain_names};
+use super::netlist::{Function, Named, Net, Netlist, numbering_comment, plain_names, with_numbering};
 use crate::circuit::{Circuit, Kind, Lit};
 use crate::error::{Locate, Result, bail, ensure};
 use std::fmt::Write;
@@ -19,7 +19,7 @@ struct Cover {
 
 /// Reads BLIF.
 pub fn parse(text: &str) -> Result<Circuit> {
-    parse_named(text)?.into_circuit()
+    with_numbering(parse_named(text)?.into_circuit()?, text)
 }
 
 pub(crate) fn parse_named(text: &str) -> Result<Named> {
@@ -103,7 +103,8 @@ pub fn write(circuit: &Circuit) -> String {
     let name = |lit: Lit| inputs.get(lit.node() - 1).cloned().unwrap_or_else(|| format!("{prefix}{}", lit.node()));
     let list = |names: &[String]| names.chunks(WRAP).map(|line| line.join(" ")).collect::<Vec<_>>().join(" \\\n ");
     const WRAP: usize = 9;
-    let mut text = format!(".model gatefold\n.inputs {}\n.outputs {}\n", list(&inputs), list(&outputs));
+    let comment = numbering_comment(circuit.ports()).map_or(String::new(), |comment| format!("# {comment}\n"));
+    let mut text = format!("{comment}.model gatefold\n.inputs {}\n.outputs {}\n", list(&inputs), list(&outputs));
     let digit = |lit: Lit| u8::from(!lit.inverted());
     for (node, gate) in circuit.logic().numbered_gates() {
         _ = writeln!(text, ".names {} {} {prefix}{node}", name(gate.a), name(gate.b));

@@ -39,13 +39,15 @@ fn read_stack(arrays: &mut BTreeMap<String, Array>, prefix: &str) -> Result<Stac
             let wires = wires.into_floats().at(format_args!("{key}.{end}"))?;
             let before = stack.layers.last().map_or(limits::GATES, Vec::len);
             let valid = wires.len() == width
-                && wires.iter().all(|&wire| wire as usize as f32 == wire && (wire as usize) < before);
+                && wires.iter().all(|&wire| wire as usize as f64 == wire && (wire as usize) < before);
             ensure!(valid, "{key}.{end} is not {width} positions in the layer before");
             Ok(wires.into_iter().map(|wire| wire as u32).collect())
         };
         let layer = ends("a")?.into_iter().zip(ends("b")?).map(<[u32; 2]>::from).collect();
         stack.layers.push(layer);
-        stack.logits.extend(logits.into_floats().at(format_args!("{key}.logits"))?);
+        stack
+            .logits
+            .extend(logits.into_floats().at(format_args!("{key}.logits"))?.into_iter().map(|logit| logit as f32));
         stack.copies = copies;
     }
     Ok(stack)
@@ -82,7 +84,7 @@ pub fn parse(bytes: Vec<u8>) -> Result<Model> {
         }
         (None, None, Some(last)) => {
             let mut count = |key: &str| match arrays.remove(key).map(Array::into_floats).transpose()?.as_deref() {
-                Some(&[count]) if (1.0..=limits::GATES as f32).contains(&count) => Ok(count as usize),
+                Some(&[count]) if (1.0..=limits::GATES as f64).contains(&count) => Ok(count as usize),
                 _ => bail!("`{key}` is missing or is not a positive count"),
             };
             let (inputs, classes) = (count("inputs")?, count("classes")?);

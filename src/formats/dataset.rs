@@ -9,12 +9,14 @@ use std::path::Path;
 
 /// What spreadsheets and data frames write for a missing value.
 const MISSING: [&str; 8] = ["", "?", "na", "n/a", "nan", "null", "#n/a", "-"];
+/// Headers that mark the label column.
+pub const LABELS: [&str; 3] = ["label", "class", "target"];
 const MOST_CATEGORIES: usize = 1024;
 
 enum Cells {
     /// With the number of header rows.
     Text(Sheet, usize),
-    Numbers(Vec<f32>),
+    Numbers(Vec<f64>),
 }
 
 /// A table of numbers and words.
@@ -77,7 +79,12 @@ impl Rows {
         let unique = |column: usize| {
             !is_number(0, column) && rest.clone().all(|row| sheet.field(row, column) != sheet.field(0, column))
         };
-        let header = usize::from(columns.clone().any(heads_numbers) || columns.clone().all(unique));
+        let heads_labels = |column: usize| {
+            unique(column) && LABELS.iter().any(|name| sheet.field(0, column).eq_ignore_ascii_case(name))
+        };
+        let header = usize::from(
+            columns.clone().any(|column| heads_numbers(column) || heads_labels(column)) || columns.clone().all(unique),
+        );
         Ok(Self { count: sheet.rows.len() - header, width: sheet.width, cells: Cells::Text(sheet, header) })
     }
 
@@ -114,7 +121,7 @@ impl Rows {
         }
     }
 
-    fn maybe_number(&self, row: usize, column: usize) -> Result<Option<f32>> {
+    fn maybe_number(&self, row: usize, column: usize) -> Result<Option<f64>> {
         match &self.cells {
             Cells::Numbers(values) => Ok(Some(values[row * self.width + column])),
             Cells::Text(sheet, header) => {
@@ -126,7 +133,7 @@ impl Rows {
     }
 
     /// A value as a number, or as its position among `categories`.
-    pub fn value(&self, row: usize, column: usize, categories: Option<&[String]>) -> Result<f32> {
+    pub fn value(&self, row: usize, column: usize, categories: Option<&[String]>) -> Result<f64> {
         let Some(categories) = categories else {
             let Some(number) = self.maybe_number(row, column)? else {
                 bail!("{}: `{}` is not a number", self.place(row, column), self.word(row, column)?)
@@ -136,7 +143,7 @@ impl Rows {
         let word = self.word(row, column)?;
         let position = categories.iter().position(|category| *category == word);
         position
-            .map(|position| position as f32)
+            .map(|position| position as f64)
             .ok_or_else(|| error!("{}: `{word}` never occurred in training", self.place(row, column)))
     }
 
@@ -150,8 +157,8 @@ impl Rows {
             words.len()
         );
         let mut words: Vec<String> = words.into_iter().collect();
-        if words.iter().all(|word| word.parse::<f32>().is_ok()) {
-            words.sort_by(|a, b| a.parse::<f32>().unwrap_or(0.0).total_cmp(&b.parse().unwrap_or(0.0)));
+        if words.iter().all(|word| word.parse::<f64>().is_ok()) {
+            words.sort_by(|a, b| a.parse::<f64>().unwrap_or(0.0).total_cmp(&b.parse().unwrap_or(0.0)));
         }
         Ok(words)
     }
@@ -173,7 +180,7 @@ impl Rows {
     }
 
     /// The values of some `columns` of every row.
-    pub fn values(&self, columns: &[(usize, Option<&[String]>)]) -> Result<Vec<f32>> {
+    pub fn values(&self, columns: &[(usize, Option<&[String]>)]) -> Result<Vec<f64>> {
         let mut values = Vec::with_capacity(self.count * columns.len());
         for row in 0..self.count {
             for &(column, categories) in columns {
@@ -184,7 +191,7 @@ impl Rows {
     }
 
     /// Every row as raw values for `encoder`. Columns go by their headers; without any, in order, skipping `label`.
-    pub fn raw_values(&self, encoder: &crate::task::Encoder, label: Option<usize>) -> Result<Vec<f32>> {
+    pub fn raw_values(&mut self, encoder: &crate::task::Encoder, label: Option<usize>) -> Result<Vec<f64>> {
         let (needed, found) = (encoder.columns.len(), self.width - usize::from(label.is_some()));
         let named = self.name(0).is_some() && encoder.columns.iter().any(|column| self.column(column.name()).is_some());
         ensure!(named || needed == found, "the rows have {found} columns, but the model takes {needed}");
@@ -197,7 +204,22 @@ impl Rows {
             };
             Ok((position, column.categories()))
         });
-        self.values(&columns.collect::<Result<Vec<_>>>()?)
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        if let (false, Cells::Text(sheet, header @ 1)) = (named, &mut self.cells) {
+            // A first row of words looks like a header until the categories are known.
+            let is_value = |&(column, categories): &(usize, Option<&[String]>)| match categories {
+                Some(categories) => categories.iter().any(|category| category == sheet.field(0, column)),
+                None => matches!(sheet.number(0, column), Ok(Some(_))),
+            };
+            let has_names =
+                encoder.columns.iter().enumerate().any(|(index, column)| column.name() != format!("x{index}"));
+            if columns.iter().any(is_value) {
+                (*header, self.count) = (0, self.count + 1);
+            } else if has_names {
+                bail!("no header is a column of the model, whose first is `{}`", encoder.columns[0].name());
+            }
+        }
+        self.values(&columns)
     }
 
     /// Every row as bits.

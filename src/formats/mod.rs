@@ -65,6 +65,9 @@ pub fn save(design: &Design, path: &Path) -> Result<()> {
     match files::extension(path).as_str() {
         "blif" => files::write(path, blif::write(&design.circuit)),
         extension @ ("aig" | "aag") => files::write(path, aiger::write(&design.circuit, extension == "aag")),
+        "v" | "sv" | "npz" => {
+            bail!("{}: a design is saved as .json, .blif, .aig or .aag", path.display(); "`gatefold emit` writes Verilog")
+        }
         _ => files::write(path, native::write(design)?),
     }
 }

@@ -170,6 +170,30 @@ impl Named {
     }
 }
 
+const NUMBERING: &str = "gatefold channels:";
+
+/// A comment that keeps the channels' original numbers, if they are not 0, 1, 2 and so on.
+pub fn numbering_comment(ports: &Ports) -> Option<String> {
+    let automaton = ports
+        .automaton()
+        .ok()
+        .filter(|automaton| !automaton.channels.iter().copied().eq(0..automaton.source_channels))?;
+    let numbers: Vec<String> = automaton.channels.iter().map(usize::to_string).collect();
+    Some(format!("{NUMBERING} {} of {}", numbers.join(" "), automaton.source_channels))
+}
+
+/// `circuit` with the numbers of such a comment, if `text` has one.
+pub fn with_numbering(circuit: Circuit, text: &str) -> Result<Circuit> {
+    let comment = text.split_once(NUMBERING).and_then(|(_, rest)| rest.lines().next());
+    let (Some(comment), Ports::Automaton(automaton)) = (comment, circuit.ports()) else { return Ok(circuit) };
+    let mut channels: Vec<usize> = comment.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    let source_channels = channels.pop().unwrap_or(0);
+    Circuit::new(
+        circuit.logic().clone(),
+        Ports::Automaton(Automaton { channels, source_channels, ..automaton.clone() }),
+    )
+}
+
 /// Port names that are safe as bare words and all different: inputs, then outputs.
 pub fn plain_names(ports: &Ports, allowed: impl Fn(char) -> bool) -> (Vec<String>, Vec<String>) {
     let mut taken = rustc_hash::FxHashSet::default();

@@ -64,11 +64,12 @@ pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
         }
         "npy" => {
             let array = Array::open(path)?;
-            let (&[height, width, channels] | &[height, width, channels, 1]) = &[&array.shape[..], &[1]].concat()[..]
-            else {
-                bail!("the shape is {}, but a picture is (H, W) or (H, W, C)", array.shape_text());
-            };
-            states(array, width, height, channels)?
+            match array.shape[..] {
+                [width] => states(array, width, 1, 1)?,
+                [height, width] => states(array, width, height, 1)?,
+                [height, width, channels] => states(array, width, height, channels)?,
+                _ => bail!("the shape is {}, but one grid is (N), (H, W) or (H, W, C)", array.shape_text()),
+            }
         }
         _ => bail!("a grid is read from a .npy, .rle, .cells, .png or .csv file"),
     };

@@ -48,7 +48,8 @@ impl Sheet {
         let is_title = |row: &StringRecord| {
             let filled = row.iter().filter(|field| !field.is_empty()).count();
             let words = row.iter().any(|field| field.contains(char::is_alphabetic));
-            row[0].starts_with("# ") || (words && filled < usual && (filled == 1 || 2 * filled <= usual))
+            row[0].starts_with("# ")
+                || (words && filled < usual && (filled == 1 || (2 * filled <= usual && row.len() != usual)))
         };
         rows.drain(..rows.iter().take_while(|row| is_title(row)).count());
         ensure!(!rows.is_empty(), "the file has no table");
@@ -76,9 +77,9 @@ impl Sheet {
     }
 
     /// The number in a field, if it is one. A comma is a decimal mark, unless it could as well group thousands.
-    pub fn number(&self, row: usize, column: usize) -> Result<Option<f32>> {
+    pub fn number(&self, row: usize, column: usize) -> Result<Option<f64>> {
         let text = self.field(row, column);
-        let finite = |text: &str| text.parse::<f32>().ok().filter(|number| number.is_finite());
+        let finite = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
         let Some((whole, fraction)) = text.split_once(',') else { return Ok(finite(text)) };
         let number = finite(&format!("{whole}.{fraction}"));
         let digits = whole.trim_start_matches(['-', '+']);
@@ -106,7 +107,7 @@ impl Sheet {
         let mut values = Vec::new();
         for (row, column) in (first..self.rows.len()).flat_map(|row| (0..self.width).map(move |column| (row, column))) {
             match value(row, column)? {
-                Some(number) if f32::from(number as u8) == number && number as u8 <= most => values.push(number as u8),
+                Some(number) if f64::from(number as u8) == number && number as u8 <= most => values.push(number as u8),
                 _ => bail!(
                     "{}: `{}` is not a whole number from 0 to {most}",
                     self.place(row, column),

@@ -6,7 +6,7 @@ use super::sweep::{MOST_TICKS, Seam};
 use super::word::{Word, stride_for};
 use std::ops::Range;
 
-/// Words of the rows that a sweep keeps: half of a second-level cache.
+/// Words of the rows that a sweep keeps: about what a second-level cache holds.
 const RING_WORDS: usize = 8192;
 
 /// Bit planes of every cell, with spare rows above and below each group's blocks.
@@ -71,7 +71,7 @@ impl Planes {
         scratch.resize(8 * length, 0);
         for (index, word) in self.words[words].chunks(self.stride).flat_map(|column| &column[..self.count]).enumerate()
         {
-            for (byte, lanes) in (word.0[slot] >> lane).to_le_bytes().into_iter().enumerate() {
+            for (byte, &lanes) in (word.0[slot] >> lane).to_le_bytes().iter().enumerate() {
                 scratch[byte * length + index] = lanes;
             }
         }
@@ -86,10 +86,8 @@ impl Planes {
     fn set_bytes(&mut self, mut fill: impl FnMut(usize, usize, &mut [u8])) {
         let (mut bytes, mut scratch) = (vec![0; self.layout.width], Vec::new());
         let mut bits = vec![0; self.layout.width * self.count];
-        for (sample, y) in (0..self.layout.samples * self.layout.height)
-            .map(|row| (row / self.layout.height, row % self.layout.height))
-            .collect::<Vec<_>>()
-        {
+        let Layout { samples, height, .. } = self.layout;
+        for (sample, y) in (0..samples).flat_map(|sample| (0..height).map(move |y| (sample, y))) {
             fill(sample, y, &mut bytes);
             for (cell, byte) in bits.chunks_mut(self.count).zip(&bytes) {
                 cell.iter_mut().enumerate().for_each(|(bit, value)| *value = byte >> bit);
@@ -161,7 +159,6 @@ impl Packed {
         let (columns, last_columns, span) = (layout.columns, layout.last_columns(), layout.across as u32 - 1);
         // Each further tick in a sweep costs two more rows of work and three of cache.
         let depth = (layout.rows / 32).min(1 + RING_WORDS / (3 * (columns + 2) * stride)).clamp(1, MOST_TICKS);
-        let depth = std::env::var("K_DEPTH").map_or(depth, |d| d.parse().unwrap());
         let state = Planes::new(layout, channels, stride, 1, depth);
         Self {
             layout,

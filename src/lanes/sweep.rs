@@ -102,12 +102,20 @@ pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
     for row in kept[..last].iter_mut().flatten() {
         (*row, spare) = (spare, spare.wrapping_add(length));
     }
+    let share = length.div_ceil(job.ticks);
     let offset = |row: isize, words: usize| row * words as isize;
     // Tick `t` is `t` rows behind the first, and starts once the tick before it has made three rows.
     for (step, lead) in (job.from - last as isize..job.until + last as isize).enumerate() {
         let mut rows = [-1, 0, 1].map(|dy| job.source.wrapping_offset(offset(lead + dy, length)));
         for (tick, kept) in kept.iter_mut().enumerate().take(last.min(step / 2) + 1) {
             let y = lead - tick as isize;
+            // Each tick fetches its share of the next rows of the grid, so that memory works while the gates do.
+            if last > 1 && length > 128 {
+                for word in tick * share..(tick + 1) * share {
+                    prefetch(job.source.wrapping_offset(offset(lead + 2, length)).wrapping_add(word));
+                    prefetch(job.target.wrapping_offset(offset(lead + 1 - last as isize, length)).wrapping_add(word));
+                }
+            }
             let out = if tick == last { job.target.wrapping_offset(offset(y, length)) } else { kept[0] };
             // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length` words.
             unsafe {
@@ -130,6 +138,15 @@ pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
             *kept = [kept[1], kept[2], out];
             rows = [kept[0], kept[1], out];
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_word: *const Word) {
+    // SAFETY: a prefetch reads nothing, so any address will do.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_word.cast());
     }
 }
 

@@ -84,7 +84,7 @@ impl Path {
 
     /// The fastest that this CPU has.
     pub fn best() -> Self {
-        Self::ALL.into_iter().rfind(|path| path.is_available()).unwrap_or(Path::Portable)
+        Self::ALL.iter().copied().rfind(|path| path.is_available()).unwrap_or(Path::Portable)
     }
 }
 

@@ -54,7 +54,9 @@ impl Target {
         let covered = cover(logic, self.width, self.goal);
         // Gates were already searched in windows by the optimiser.
         let searched = self.width == 2 && sources.is_none();
-        let shrunk = if searched { covered.clone() } else { shrink(&covered, sources, self.width, self.effort) };
+        let level_cost = if self.goal == Goal::Depth { 3 } else { 0 };
+        let shrunk =
+            if searched { covered.clone() } else { shrink(&covered, sources, self.width, level_cost, self.effort) };
         std::cmp::min_by_key(shrunk, covered, |tables| self.goal.cost(tables.tables.len(), tables.depth()))
     }
 }

@@ -25,6 +25,8 @@ pub struct Schedule {
     pub steps: usize,
     /// The chance to take a step that adds a table.
     pub heat: f64,
+    /// How many tables one level less on the longest path is worth.
+    pub level_cost: usize,
 }
 
 /// A network that agrees with `network` wherever its inputs are as in `leaves`, and is no larger.
@@ -73,9 +75,11 @@ struct Annealer<const W: usize> {
     outputs: Vec<Lit>,
     /// The live tables, each after those that it reads.
     order: Vec<usize>,
+    cost: usize,
     // Working memory, kept to save allocations.
     trial_order: Vec<usize>,
     marked: Vec<bool>,
+    levels: Vec<usize>,
     flipped: Vec<Rows<W>>,
     divisors: Vec<u32>,
     cells: Vec<Goal<W>>,
@@ -97,32 +101,35 @@ impl<const W: usize> Annealer<W> {
             values,
             outputs: network.outputs.clone(),
             order: (network.first_table()..network.nodes()).collect(),
+            cost: 0,
             trial_order: Vec::new(),
+            levels: vec![0; nodes],
             marked: vec![false; nodes],
             divisors: Vec::new(),
             cells: Vec::new(),
         };
+        annealer.cost = annealer.find_order();
         annealer.simulate();
         annealer
     }
 
     #[inline(always)]
     fn run(mut self, random: &mut Random) -> Tables {
-        let mut best = (self.order.len(), self.tables.clone(), self.outputs.clone());
+        let mut best = (self.cost, self.tables.clone(), self.outputs.clone());
         for _ in 0..self.schedule.steps {
             if self.order.is_empty() {
                 break;
             }
-            let before = self.order.len();
+            let before = self.cost;
             self.step(best.0, random);
             // Of equals the last is kept, so that repeated passes wander.
-            if self.order.len() < best.0 || (self.order.len() == best.0 && before > best.0) {
-                best.0 = self.order.len();
+            if self.cost < best.0 || (self.cost == best.0 && before > best.0) {
+                best.0 = self.cost;
                 best.1.clone_from(&self.tables);
                 best.2.clone_from(&self.outputs);
             }
         }
-        let (tables, outputs) = if self.order.len() == best.0 { (self.tables, self.outputs) } else { (best.1, best.2) };
+        let (tables, outputs) = if self.cost == best.0 { (self.tables, self.outputs) } else { (best.1, best.2) };
         Tables::from_graph(self.first - 1, &tables[self.first..], &outputs)
     }
 
@@ -253,12 +260,14 @@ impl<const W: usize> Annealer<W> {
         } else {
             let Some(table) = self.rewrite(node, &goal, random) else { return };
             let old = std::mem::replace(&mut self.tables[node], table);
-            self.find_order();
-            let (size, room) = (self.trial_order.len(), best + 3 + best / 4);
-            if size > self.order.len() && (size > room || !random.random_bool(self.schedule.heat)) {
+            let (cost, room) = (self.find_order(), best + 3 + best / 4);
+            if cost > self.cost
+                && (cost > room || !random.random_bool(self.schedule.heat.powi((cost - self.cost) as i32)))
+            {
                 self.tables[node] = old;
                 return;
             }
+            self.cost = cost;
         }
         std::mem::swap(&mut self.order, &mut self.trial_order);
         self.simulate();
@@ -311,15 +320,21 @@ impl<const W: usize> Annealer<W> {
             .iter_mut()
             .filter(|output| output.node() == node)
             .for_each(|output| *output = replacement ^ output.inverted());
-        self.find_order();
+        self.cost = self.find_order();
     }
 
-    /// Leaves the live tables in `trial_order`.
-    fn find_order(&mut self) {
+    /// Leaves the live tables in `trial_order`, and returns their cost.
+    fn find_order(&mut self) -> usize {
         self.marked.fill(false);
         self.marked[..self.first].fill(true);
         self.trial_order.clear();
         (0..self.outputs.len()).for_each(|output| self.visit(self.outputs[output].node()));
+        let mut depth = 0;
+        for &node in self.trial_order.iter().take_while(|_| self.schedule.level_cost > 0) {
+            self.levels[node] = 1 + self.tables[node].fanins().map(|read| self.levels[read]).max().unwrap_or(0);
+            depth = depth.max(self.levels[node]);
+        }
+        self.trial_order.len() + self.schedule.level_cost * depth
     }
 
     fn visit(&mut self, node: usize) {

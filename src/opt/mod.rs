@@ -92,7 +92,10 @@ impl Pass {
                 starts.retain(|start| start != logic && start.gates().len() <= 2 * logic.gates().len());
                 starts.push(logic.clone());
                 smallest(
-                    starts.iter().map(|start| shrink(&Tables::of_gates(start), None, 2, effort).to_logic()).collect(),
+                    starts
+                        .iter()
+                        .map(|start| shrink(&Tables::of_gates(start), None, 2, 0, effort).to_logic())
+                        .collect(),
                 )
             }
         })
@@ -124,9 +127,11 @@ pub fn optimise(source: &Circuit, visible: Option<&[usize]>, effort: Effort, pro
     if let Some(visible) = visible {
         apply(&mut circuit, Pass::Channels, source.keep_visible(visible)?);
     }
-    for (done, pass) in Pass::SCRIPT.into_iter().enumerate() {
+    // Rewriting can bare a redundancy, and removing that can open new rewrites.
+    let script = Pass::SCRIPT.repeat(if effort == Effort::High { 4 } else { 1 });
+    for (done, &pass) in script.iter().enumerate() {
         let detail = format!("{}, {} gates", pass.name(), circuit.gate_count());
-        progress(Update { stage: "optimise", done, total: Pass::SCRIPT.len() + 1, detail: &detail });
+        progress(Update { stage: "optimise", done, total: script.len() + 1, detail: &detail });
         let next = pass.run(&circuit, effort)?;
         apply(&mut circuit, pass, next);
         // A pass may find that a channel was read but never mattered.
@@ -135,6 +140,6 @@ pub fn optimise(source: &Circuit, visible: Option<&[usize]>, effort: Effort, pro
             apply(&mut circuit, Pass::Channels, next);
         }
     }
-    progress(Update { stage: "optimise", done: Pass::SCRIPT.len(), total: Pass::SCRIPT.len() + 1, detail: "proving" });
+    progress(Update { stage: "optimise", done: script.len(), total: script.len() + 1, detail: "proving" });
     Ok(Optimised { verdict: prove::equivalent(source, &circuit)?, circuit, savings })
 }

@@ -14,8 +14,9 @@ const MOST_VARIABLES: usize = 10;
 
 /// Shrinks a network of tables with up to `width` inputs.
 ///
-/// `sources` gives the network's inputs as functions of others, if they are not independent.
-pub fn shrink(network: &Tables, sources: Option<&Logic>, width: usize, effort: Effort) -> Tables {
+/// `sources` gives the network's inputs as functions of others, if they are not independent. In a small
+/// network, one level less on the longest path is worth `level_cost` tables.
+pub fn shrink(network: &Tables, sources: Option<&Logic>, width: usize, level_cost: usize, effort: Effort) -> Tables {
     let live = network.live_inputs();
     let independent =
         || crate::circuit::Builder::new(network.inputs).finish((0..network.inputs).map(Lit::input).collect());
@@ -26,8 +27,11 @@ pub fn shrink(network: &Tables, sources: Option<&Logic>, width: usize, effort: E
     }
     let narrow = network.with_inputs(live.len(), |input| live.binary_search(&input).map_or(Lit::FALSE, Lit::input));
     let narrow = if narrow.tables.len() > MOST_TABLES { in_windows(narrow, width, effort) } else { narrow };
-    let narrow =
-        if narrow.tables.len() > MOST_TABLES { narrow } else { whole(narrow, &distinct_rows(&sources), width, effort) };
+    let narrow = if narrow.tables.len() > MOST_TABLES {
+        narrow
+    } else {
+        whole(narrow, &distinct_rows(&sources), width, level_cost, effort)
+    };
     narrow.with_inputs(network.inputs, |input| Lit::input(live[input]))
 }
 
@@ -52,22 +56,22 @@ fn distinct_rows(sources: &Logic) -> Vec<Vec<u64>> {
 }
 
 /// Two walks a round, each from the best so far.
-fn whole(network: Tables, leaves: &[Vec<u64>], width: usize, effort: Effort) -> Tables {
+fn whole(network: Tables, leaves: &[Vec<u64>], width: usize, level_cost: usize, effort: Effort) -> Tables {
     let (rounds, work) = match effort {
         Effort::Low => (1, 300),
         Effort::Default => (4, 25_000),
-        Effort::High => (16, 100_000),
+        Effort::High => (8, 100_000),
     };
     (0..rounds).fold(network, |network, round| {
         // Small networks are soon exhausted, and wide tables make slow steps.
         let steps = work.min(work * network.tables.len().pow(2) / 32) >> width.saturating_sub(3);
         let heat = if effort == Effort::Low { 0.0 } else { 0.1 };
         let walk = |chain: u64| {
-            anneal(&network, leaves, Schedule { width, steps, heat }, &mut random::stream(&[round, chain]))
+            anneal(&network, leaves, Schedule { width, steps, heat, level_cost }, &mut random::stream(&[round, chain]))
         };
         let (first, second) =
             if effort == Effort::Low { (walk(0), network.clone()) } else { rayon::join(|| walk(0), || walk(1)) };
-        std::cmp::min_by_key(first, second, |network| network.tables.len())
+        std::cmp::min_by_key(first, second, |network| network.tables.len() + level_cost * network.depth())
     })
 }
 
@@ -76,13 +80,16 @@ fn in_windows(mut network: Tables, width: usize, effort: Effort) -> Tables {
     let (work, least, most, steps) = match effort {
         Effort::Low => return network,
         Effort::Default => (150_000, 3, 200, 4),
-        Effort::High => (2_000_000, 12, 4000, 10),
+        Effort::High => (400_000, 6, 1000, 10),
     };
     let passes = (work / network.tables.len().max(1)).clamp(least, most);
     // Wide tables make slow steps, and leave little to gain.
     for seed in 0..(if width > 2 { passes / 4 + 1 } else { passes }) as u64 {
         let leaves = [8, 10, 6, 9][seed as usize % 4];
-        network = windows::shrink(&network, Pass { schedule: Schedule { width, steps, heat: 0.2 }, leaves, seed });
+        network = windows::shrink(
+            &network,
+            Pass { schedule: Schedule { width, steps, heat: 0.2, level_cost: 0 }, leaves, seed },
+        );
     }
     network
 }

@@ -19,9 +19,9 @@ pub enum Column {
         /// Its header.
         name: String,
         /// In rising order.
-        thresholds: Vec<f32>,
+        thresholds: Vec<f64>,
         /// The least and greatest value seen in training.
-        range: (f32, f32),
+        range: (f64, f64),
         /// Whether every value seen in training was whole.
         whole: bool,
     },
@@ -73,13 +73,13 @@ impl Encoder {
     }
 
     /// The bits of the rows in `values`, one byte each.
-    pub fn encode(&self, values: &[f32]) -> Vec<u8> {
+    pub fn encode(&self, values: &[f64]) -> Vec<u8> {
         let mut bits = Vec::with_capacity(values.len() / self.columns.len().max(1) * self.bits());
         for (&value, column) in values.iter().zip(self.columns.iter().cycle()) {
             match column {
                 Column::Number { thresholds, .. } => bits.extend(thresholds.iter().map(|&at| u8::from(value > at))),
                 Column::Category { values, .. } => {
-                    bits.extend((0..values.len()).map(|at| u8::from(value == at as f32)))
+                    bits.extend((0..values.len()).map(|at| u8::from(value == at as f64)))
                 }
             }
         }

@@ -67,6 +67,16 @@ impl Task {
         }
     }
 
+    /// An error if both tasks have an encoder or an allocation, and they differ: equal gates would then give other results.
+    pub fn check_same_inputs(&self, other: &Task) -> Result<()> {
+        ensure!(self.encoder.as_ref().zip(other.encoder.as_ref()).is_none_or(|(a, b)| a == b), "the encoders differ");
+        ensure!(
+            self.allocation.as_ref().zip(other.allocation.as_ref()).is_none_or(|(a, b)| a == b),
+            "the allocations differ"
+        );
+        Ok(())
+    }
+
     pub(crate) fn validate(&self, ports: &Ports) -> Result<()> {
         match ports {
             Ports::Automaton(automaton) => {

@@ -64,15 +64,21 @@ pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: P
     let rank = |design: &Design| {
         (design.record().map(|record| (!record.succeeded, record.wrong)), design.circuit.gate_count())
     };
-    let (mut best, mut successes) = (None::<Design>, 0);
+    let (mut best, mut successes, mut tried, began) = (None::<Design>, 0, 0, std::time::Instant::now());
     for seed in (0..count).map(|offset| options.seed.wrapping_add(offset)) {
-        let design = train(recipe, &Options { seed, checkpoint: None, ..options.clone() }, progress)?;
+        let time_limit = options.time_limit.map(|limit| limit.saturating_sub(began.elapsed()));
+        if time_limit == Some(Duration::ZERO) && best.is_some() {
+            break;
+        }
+        let design = train(recipe, &Options { seed, time_limit, checkpoint: None, ..options.clone() }, progress)?;
+        tried += 1;
         successes += u64::from(design.record().is_some_and(|record| record.succeeded));
         best = best.into_iter().chain([design]).min_by_key(rank);
     }
     let mut best = best.ok_or_else(|| crate::error::error!("at least one seed is needed"))?;
     if let Some(record) = best.record_mut() {
-        record.notes.push(format!("{successes} of {count} seeds succeeded; this is seed {}", record.seed));
+        record.notes.push(format!("{successes} of {tried} seeds succeeded; this is seed {}", record.seed));
+        record.succeeded &= tried == count;
     }
     Ok(best)
 }

@@ -108,6 +108,15 @@ pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Opt
         given.iter().filter(|&&given| given).count() == 1,
         "the task needs exactly one of rule, data, target and drawing"
     );
+    let for_pictures = plan.size.is_some()
+        || plan.start.is_some()
+        || plan.ticks.is_some_and(|ticks| ticks != 1)
+        || plan.update_probability != Chance::ALWAYS;
+    let for_pictures = for_pictures || plan.hold || plan.heal.is_some() || !plan.conditions.is_empty();
+    ensure!(
+        !for_pictures || (plan.rule.is_none() && plan.data.is_none()),
+        "a rule is learned one tick at a time: size, start, ticks, update_probability, hold, heal and conditions are for pictures"
+    );
     if let Some(rule) = plan.rule {
         ensure!(rule.space() == Space::Plane, "{rule} is an elementary rule"; "use `gatefold train eca --rule {rule}`");
         notes.push(format!("learned from the 512 windows of {rule}"));

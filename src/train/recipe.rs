@@ -117,7 +117,9 @@ impl TaskPlan {
     /// Puts a rule, a picture or data in place of the recipe's own, if one is given.
     pub fn swap(&mut self, rule: Option<Rule>, target: Option<PathBuf>, data: Option<PathBuf>) {
         if rule.is_some() || target.is_some() || data.is_some() {
-            *self = Self { rule, target, data, drawing: None, size: None, tile: false, ..self.clone() };
+            let setting =
+                if target.is_some() { self.clone() } else { Self { boundary: self.boundary, ..Self::default() } };
+            *self = Self { rule, target, data, drawing: None, size: None, tile: false, ..setting };
         }
     }
 }
@@ -234,8 +236,14 @@ impl Recipe {
         let mut recipe = Self::parse(&files::read_text(path).in_file(path)?).in_file(path)?;
         let Recipe { task, classifier, .. } = &mut recipe;
         let start = task.start.as_mut().filter(|start| start.extension().is_some());
-        let named =
-            [task.data.as_mut(), task.target.as_mut(), start, classifier.labels.as_mut(), classifier.test.as_mut()];
+        let named = [
+            task.data.as_mut(),
+            task.target.as_mut(),
+            start,
+            classifier.labels.as_mut(),
+            classifier.test.as_mut(),
+            classifier.test_labels.as_mut(),
+        ];
         for file in named.into_iter().flatten() {
             *file = path.with_file_name("").join(&file);
         }

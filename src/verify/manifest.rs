@@ -56,6 +56,11 @@ impl Manifest {
         read().in_file(&path)
     }
 
+    /// Whether `build` or `synth` wrote `folder`.
+    pub fn is_of_build(folder: &Path) -> bool {
+        Self::read(folder).is_ok_and(|manifest| manifest.files.contains_key("circuit.json"))
+    }
+
     /// The files that it lists.
     pub fn names(&self) -> Vec<String> {
         self.files.keys().cloned().collect()
@@ -67,7 +72,7 @@ impl Manifest {
         files::write(&folder.join(name), contents)
     }
 
-    /// Saves the manifest. Modules and bitstreams of an earlier design with the same prefix would be taken for this
+    /// Saves the manifest. Modules of an earlier design with the same prefix would be taken for this
     /// one's, so they are removed if they are still as gatefold wrote them.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let earlier = Self::read(folder).ok().filter(|earlier| earlier.plan.prefix == self.plan.prefix);
@@ -75,9 +80,7 @@ impl Manifest {
             earlier.iter().flat_map(|earlier| &earlier.files).filter(|(name, _)| !self.files.contains_key(*name))
         {
             let path = folder.join(name);
-            if matches!(files::extension(&path).as_str(), "v" | "bin")
-                && files::read(&path).is_ok_and(|bytes| files::digest(bytes) == *digest)
-            {
+            if files::extension(&path) == "v" && files::read(&path).is_ok_and(|bytes| files::digest(bytes) == *digest) {
                 std::fs::remove_file(&path).in_file(&path)?;
             }
         }

@@ -123,7 +123,10 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
     let witness = Witness::new(source, ports).in_file(folder)?;
     let has = |name: &str| manifest.files.contains_key(name);
     let text = |name: &str| files::read_text(&folder.join(name)).at(name);
-    let load = |name: &str| formats::native::parse(&text(name)?).at(name).map(|design| design.circuit);
+    let load = |name: &str| {
+        let design = formats::native::parse(&text(name)?).at(name)?;
+        design.task.check_same_inputs(&source.task).at(name).map(|()| design.circuit)
+    };
     // Later checks compare with the folder's circuit, which an earlier one ties to the source.
     let circuit = if has("circuit.json") { load("circuit.json") } else { Ok(source.circuit.clone()) };
     let circuit = || {
@@ -138,6 +141,7 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
     let (testbenches, modules): (Vec<_>, Vec<_>) = modules.partition(|name| name.ends_with("_tb.v"));
     let sources = hardware::Sources { files: modules.iter().map(|name| folder.join(name)).collect(), plan, task };
     let simulate = || {
+        task.check_same_inputs(&source.task)?;
         let (name, fresh) = verilog::testbench(ports, task, plan, &witness.vectors(task, plan)?);
         let cells = plan.size.map_or(1, |size| size.cells());
         let clocks =

@@ -11,7 +11,7 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     folder.save("circuit.json", &random_classifier(20, 20, 1));
     folder.run("train nuca -o nuca.json");
     folder.run("network W30,90 --alloc random --size 4 -o layers.json");
-    folder.write("tiny.toml", "[task]\ndrawing = '#.'\nhold = true\nticks = 2\n[network]\nchannels = 1\nkernels = 1\n[training]\nprune_rounds = 1\n");
+    folder.write("tiny.toml", "[task]\ndrawing = '.#'\nhold = true\nticks = 2\n[network]\nchannels = 1\nkernels = 1\n[training]\nprune_rounds = 1\n");
     folder.run("train tiny.toml --iterations 1 -o gates.json");
     ["a.blif", "a.aig", "a.aag"].into_iter().for_each(|name| folder.save(name, &random_automaton(2, 2, 9, 1)));
     ["a.npy", "a.rle", "a.png"]

@@ -5,7 +5,10 @@ use gatefold::formats::array::Array;
 fn monk(separator: &str, value: impl Fn(usize) -> String) -> Vec<String> {
     let row = |mut number: usize| {
         let robot = [3, 3, 2, 3, 4, 2].map(|kinds| {
-let value = 1 + number % kinds; number /= kinds; value });
+            let value = 1 + number % kinds;
+            number /= kinds;
+            value
+        });
         let class = if robot[0] == robot[1] || robot[4] == 1 { "yes" } else { "no" };
         format!("{}{separator}{class}", robot.map(&value).join(separator))
     };

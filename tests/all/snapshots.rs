@@ -28,9 +28,9 @@ fn emitted_text_is_stable() {
 fn kernels_have_no_warnings_in_any_edition() {
     let folder = Folder::new();
     for (circuit, edition) in [
-        (random_automaton(2, 3, 20, 1), 2021),
+        (random_automaton(2, 3, 20, 1), 2018),
         (random_automaton(1, 1, 20, 1), 2024),
-        (random_classifier(20, 900, 1), 2018),
+        (random_classifier(20, 900, 1), 2021),
     ] {
         folder.save("circuit.json", &circuit);
         folder.run("emit circuit.json --to rust --c-abi --effort low -o kernel.rs");

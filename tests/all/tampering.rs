@@ -70,7 +70,7 @@ fn in_each_architecture() {
             "--size 8x6 --arch frame",
             ("stream_tick.v", "reg [BITS-1:0] ahead", "current <= ahead", "current <= ~ahead"),
         ),
-        ("B3/S23", "--size 4x4 --board", ("board.v", "RUN:", "ticks - 1'b1", "ticks - 2'd2")),
+        ("B3/S23", "--size 4x4 --board", ("board.v", "RUN:", "ticks + 1'b1", "ticks + 2'd2")),
         ("classifier.json", "", ("classifier.v", "assign out_data", "'d1;", "'d0;")),
     ] {
         folder.run(&format!("emit {source} --to verilog --effort low {options} -o out"));

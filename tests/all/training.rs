@@ -132,12 +132,12 @@ fn the_engine_reproduces_the_notebook() {
     for boundary in [Boundary::Wrap, Boundary::Zero] {
         let (world, wanted) = (World { boundary, ..World::default() }, &golden[boundary.to_string()]);
         let close = |found: &[f32], wanted: Vec<f32>| {
-            let scale = wanted.iter().fold(0.0, |most: f32, value| most.max(value.abs()));
+            let scale = wanted.iter().fold(1.0, |most: f32, value| most.max(value.abs()));
             assert_eq!(found.len(), wanted.len());
             found
                 .iter()
                 .zip(wanted)
-                .for_each(|(found, wanted)| assert!((found - wanted).abs() <= 2e-5 * scale, "{found} {wanted}"));
+                .for_each(|(found, wanted)| assert!((found - wanted).abs() <= 1e-6 * scale, "{found} {wanted}"));
         };
         close(&gatefold::train::soft::run(&network, &world, &start, 3).unwrap()[2], numbers(&wanted["soft"]));
         let (loss, gradient) = gatefold::train::soft::loss_and_gradient(&network, &world, &start, 3, &target).unwrap();

@@ -21,24 +21,24 @@ impl Field {
     /// A field that covers the values seen in training.
     pub fn of(column: &Column) -> Self {
         let (low, high, whole) = match column {
-            Column::Number { range, whole, .. } => (f64::from(range.0), f64::from(range.1), *whole),
+            Column::Number { range, whole, .. } => (range.0, range.1, *whole),
             Column::Category { values, .. } => (0.0, values.len() as f64 - 1.0, true),
         };
         let finest = 2_f64
-            .powi(low.abs().max(high.abs()).max(1e-30).log2().ceil() as i32 - if whole { 22 } else { FRACTIONAL_BITS });
+            .powi(low.abs().max(high.abs()).max(1e-30).log2().ceil() as i32 - if whole { 30 } else { FRACTIONAL_BITS });
         let step = if whole { finest.max(1.0) } else { finest };
         let offset = (low.min(0.0) / step).floor() * step;
         Self { bits: (((high - offset) / step).ceil() as u32).max(1).ilog2() as usize + 1, offset, step }
     }
 
     /// What `number` stands for.
-    pub fn value(self, number: u32) -> f32 {
-        (self.offset + f64::from(number) * self.step) as f32
+    pub fn value(self, number: u32) -> f64 {
+        self.offset + f64::from(number) * self.step
     }
 
     /// The greatest number that stands for no more than `value`; it may lie outside the field.
-    pub fn number(self, value: f32) -> i64 {
-        ((f64::from(value) - self.offset) / self.step).floor() as i64
+    pub fn number(self, value: f64) -> i64 {
+        ((value - self.offset) / self.step).floor() as i64
     }
 }
 

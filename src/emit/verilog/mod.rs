@@ -52,8 +52,8 @@ pub struct Hardware {
     pub files: Vec<(String, String)>,
     /// Clocks from a sample to its result, for a feed-forward circuit.
     pub latency: Option<usize>,
-    /// Tables in the smallest cell, if it is an automaton.
-    pub tables: usize,
+    /// Tables for each channel in an automaton's smallest cell.
+    pub tables_a_channel: f64,
 }
 
 /// Writes every module of `plan`.
@@ -68,7 +68,11 @@ pub fn hardware(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> 
         }
     };
     let names: Vec<String> = modules.iter().map(|module| module.0.clone()).collect();
-    Ok(Hardware { files: modules.iter().map(|(name, text)| file(plan, &names, name, text)).collect(), latency, tables })
+    Ok(Hardware {
+        files: modules.iter().map(|(name, text)| file(plan, &names, name, text)).collect(),
+        latency,
+        tables_a_channel: tables as f64 / circuit.ports().outputs().max(1) as f64,
+    })
 }
 
 /// The file name and text of a self-checking testbench for `plan`.

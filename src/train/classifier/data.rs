@@ -2,8 +2,9 @@
 
 use super::ClassifierPlan;
 use crate::error::{Locate, Result, bail, ensure, error};
-use crate::formats::dataset::{Categories, Rows};
+use crate::formats::dataset::{Categories, LABELS, Rows};
 use crate::formats::files;
+use crate::model::Design;
 use crate::random;
 use crate::task::{Column, Encoder};
 use rand::RngExt;
@@ -16,7 +17,7 @@ const QUANTILE_ROWS: usize = 8192;
 /// Raw values in row-major order, and each row's class.
 #[derive(Default)]
 pub struct Samples {
-    pub values: Vec<f32>,
+    pub values: Vec<f64>,
     pub classes: Vec<usize>,
 }
 
@@ -58,9 +59,7 @@ impl Labelled {
                     .map(|number: usize| number - 1);
                 rows.column(label).or(numbered).ok_or_else(|| error!("there is no column `{label}`"))?
             }
-            (None, None) => {
-                ["label", "class", "target"].iter().find_map(|name| rows.column(name)).unwrap_or(rows.width - 1)
-            }
+            (None, None) => LABELS.iter().find_map(|name| rows.column(name)).unwrap_or(rows.width - 1),
         };
         ensure!(
             rows.count > 0 && (apart.is_some() || rows.width > 1),
@@ -71,13 +70,14 @@ impl Labelled {
 
     /// The rows of a file, and the test rows that come with it.
     fn read(path: &Path, labels: Option<&Path>, label: Option<&str>) -> Result<(Self, Option<Self>)> {
+        let read_labels = |labels: &Path| Rows::read(labels).in_file(labels);
         if files::extension(path) == "npz" {
             let arrays = Rows::from_npz(path, &["x", "y", "x_train", "y_train", "x_test", "y_test"])?;
             let Ok([x, y, x_train, y_train, x_test, y_test]) = <[_; 6]>::try_from(arrays) else { unreachable!() };
             let rows =
                 x.or(x_train).ok_or_else(|| error!("the file needs the arrays x and y, or x_train and y_train"))?;
             return Ok((
-                Self::new(rows, y.or(y_train), label)?,
+                Self::new(rows, labels.map(read_labels).transpose()?.or(y).or(y_train), label)?,
                 x_test.map(|rows| Self::new(rows, y_test, label)).transpose()?,
             ));
         }
@@ -86,7 +86,7 @@ impl Labelled {
             .map(PathBuf::from)
             .or_else(|| renamed(path, "images-idx3", "labels-idx1"))
             .or_else(|| renamed(path, "images.idx3", "labels.idx1"));
-        Ok((Self::new(rows, labels.map(|labels| Rows::read(&labels).in_file(&labels)).transpose()?, label)?, None))
+        Ok((Self::new(rows, labels.as_deref().map(read_labels).transpose()?, label)?, None))
     }
 
     fn own_label(&self) -> Option<usize> {
@@ -119,7 +119,7 @@ impl Data {
         if let Some(path) = &test_path {
             let own =
                 table.own_label().map(|column| table.rows.name(column).map_or((column + 1).to_string(), String::from));
-            test = Some(Labelled::read(path, None, own.as_deref()).in_file(path)?.0);
+            test = Some(Labelled::read(path, plan.test_labels.as_deref(), own.as_deref()).in_file(path)?.0);
         }
         let read = || -> Result<Self> {
             let features = (0..table.rows.width).filter(|&column| Some(column) != table.own_label());
@@ -142,9 +142,12 @@ impl Data {
             )
         };
         let mut data = read().in_file(path)?;
-        if let Some(test) = test {
+        if let Some(mut test) = test {
             let path = test_path.as_deref().unwrap_or(path);
-            let values = test.rows.raw_values(&data.encoder, test.own_label()).in_file(path)?;
+            let label = test.own_label();
+            let unlabelled = label.is_some() && test.rows.width == data.encoder.columns.len();
+            ensure!(!unlabelled, "{}: the test rows have no labels", path.display(); "add a label column, or use --test-labels");
+            let values = test.rows.raw_values(&data.encoder, label).in_file(path)?;
             data.held_out = Samples { values, classes: test.classes(&data.class_names).in_file(path)? };
             data.note = format!(
                 "trained on {} rows; tested on {} of {}",
@@ -156,10 +159,28 @@ impl Data {
         Ok(data)
     }
 
+    /// The same rows under an earlier model's thresholds, if its columns and classes are these.
+    pub fn encoded_as(self, model: &Design) -> Result<Self> {
+        let outline = |encoder: &Encoder| {
+            encoder
+                .columns
+                .iter()
+                .map(|column| (column.name().to_owned(), column.categories().map(Vec::from)))
+                .collect::<Vec<_>>()
+        };
+        let same_classes = model.circuit.ports().network()?.head.names() == self.class_names;
+        let encoder =
+            model.task.encoder.clone().filter(|encoder| same_classes && outline(encoder) == outline(&self.encoder));
+        Ok(Self {
+            encoder: encoder.ok_or_else(|| error!("the --from model has other columns, categories or classes"))?,
+            ..self
+        })
+    }
+
     /// Points in a square: inside a disc, in a ring round it, or outside.
     pub fn example(plan: &ClassifierPlan, seed: u64) -> Result<Self> {
         let mut random = random::stream(&[seed]);
-        let values: Vec<f32> = (0..2 * 3000).map(|_| f32::from(random.random_range(0_u8..64))).collect();
+        let values: Vec<f64> = (0..2 * 3000).map(|_| f64::from(random.random_range(0_u8..64))).collect();
         let classes =
             values.chunks(2).map(|point| (((point[0] - 31.5).hypot(point[1] - 31.5) / 15.0) as usize).min(2)).collect();
         let (columns, names) =
@@ -179,6 +200,10 @@ impl Data {
         let (count, width) = (all.classes.len(), columns.len());
         ensure!(class_names.len() >= 2, "every row has the label `{}`", class_names[0]; "name the label column with --label");
         ensure!(count >= 5 && (class_names.len() <= count / 2 || count < 20), "{count} rows are too few for {} classes", class_names.len(); "name the label column with --label");
+        let mut names = std::collections::BTreeSet::new();
+        if let Some((name, _)) = columns.iter().find(|column| !names.insert(&column.0)) {
+            bail!("two columns have the header `{name}`");
+        }
         let mut order: Vec<usize> = (0..count).collect();
         order.shuffle(&mut random::stream(&[seed, 1]));
         let pick = |rows: &[usize]| Samples {
@@ -202,22 +227,22 @@ impl Data {
 }
 
 /// Thresholds between the values: all of them if they are few, else at even quantiles of those above the least.
-fn numbers(name: String, mut values: Vec<f32>, most: usize) -> Column {
-    let range = values.iter().fold((f32::MAX, f32::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+fn numbers(name: String, mut values: Vec<f64>, most: usize) -> Column {
+    let range = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
     let whole = values.iter().all(|value| value.fract() == 0.0);
     values.truncate(QUANTILE_ROWS);
     values.extend([range.0, range.1]);
-    values.sort_by(f32::total_cmp);
+    values.sort_by(f64::total_cmp);
     let mut distinct = values.clone();
     distinct.dedup();
     let above = &values[values.partition_point(|&value| value == range.0)..];
-    let mut cuts: Vec<f32> = if distinct.len() <= most + 1 {
+    let mut cuts: Vec<f64> = if distinct.len() <= most + 1 {
         distinct[1..].into()
     } else {
         (0..most).map(|cut| above[cut * above.len() / most]).collect()
     };
     cuts.dedup();
-    let midway = |cut: f32| {
+    let midway = |cut: f64| {
         let below = distinct[distinct.partition_point(|&value| value < cut) - 1];
         Some(below.midpoint(cut)).filter(|&middle| middle < cut).unwrap_or(below)
     };

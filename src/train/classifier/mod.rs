@@ -38,6 +38,8 @@ pub struct ClassifierPlan {
     pub labels: Option<PathBuf>,
     /// Rows to test on; by default a fifth of the data is held out.
     pub test: Option<PathBuf>,
+    /// Their labels, if they are not a column.
+    pub test_labels: Option<PathBuf>,
     /// Thresholds for a column of numbers, at most.
     pub thresholds: Option<usize>,
     /// The width of each layer; by default chosen from the number of rows.
@@ -81,9 +83,12 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
         .data
         .as_ref()
         .map_or_else(|| Data::example(plan, options.seed), |path| Data::read(path, plan, options.seed))?;
+    let data = if let Some(model) = &options.from { data.encoded_as(model)? } else { data };
     let (rows, classes, inputs) = (data.training.classes.len(), data.class_names.len(), data.encoder.bits());
     let width = (rows / 3).clamp(400, 16000).max(inputs.div_ceil(2) + classes).max(8 * classes) / classes * classes;
-    let widths = if plan.layers.is_empty() { vec![width] } else { plan.layers.clone() };
+    // Few inputs need depth to combine them; with many, width is worth more.
+    let widths =
+        if plan.layers.is_empty() { vec![width; if inputs <= 256 { 3 } else { 1 }] } else { plan.layers.clone() };
     wiring::check_layers("classifier", inputs, &widths, 1)?;
     let group = widths[widths.len() - 1] / classes;
     ensure!(group * classes == widths[widths.len() - 1], "the last layer does not split evenly into {classes} classes");

@@ -39,19 +39,25 @@ macro_rules! row_loop {
             #[inline(always)]
             unsafe fn row(&mut self, rows: [*const word::Word; 3], parameters: *const word::Word, out: *mut word::Word, columns: usize) {
                 let spill = self.0.as_mut_ptr();
-                for part in 0..64 / size_of::<V>() {
-                    let at = At { rows, parameters, out }.moved(0, part * size_of::<V>());
-                    let (mut left, mut middle, mut right) = ([ZERO; SHARED], [ZERO; SHARED], [ZERO; SHARED]);
-                    // SAFETY: the caller vouches for `columns + 2` columns, and for the instruction set.
-                    unsafe {
-                        column(at, &mut left, spill);
-                        column(at.moved(1, 0), &mut middle, spill);
-                        for x in 0..columns {
-                            column(at.moved(x + 2, 0), &mut right, spill);
-                            cell(at.moved(x, 0), [&left, &middle, &right], spill);
-                            (left, middle) = (middle, right);
+                // A narrow register takes several turns at each word, so it finishes a strip while that is in the cache.
+                let strip = if size_of::<V>() == 64 { columns } else { (64 / STRIDE).max(if SHARED > 0 { 8 } else { 1 }) };
+                let mut first = 0;
+                while first < columns {
+                    for part in 0..64 / size_of::<V>() {
+                        let at = At { rows, parameters, out }.moved(first, part * size_of::<V>());
+                        let (mut left, mut middle, mut right) = ([ZERO; SHARED], [ZERO; SHARED], [ZERO; SHARED]);
+                        // SAFETY: the caller vouches for `columns + 2` columns, and for the instruction set.
+                        unsafe {
+                            column(at, &mut left, spill);
+                            column(at.moved(1, 0), &mut middle, spill);
+                            for x in 0..strip.min(columns - first) {
+                                column(at.moved(x + 2, 0), &mut right, spill);
+                                cell(at.moved(x, 0), [&left, &middle, &right], spill);
+                                (left, middle) = (middle, right);
+                            }
                         }
                     }
+                    first += strip;
                 }
             }
         }
