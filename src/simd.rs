@@ -19,7 +19,7 @@ macro_rules! dispatch {
     ($simd:pat => $work:expr) => {{
         use fearless_simd::{Level, Simd};
         match ($crate::simd::path(), Level::new()) {
-            #[cfg(all(target_arch = "x86_64", any()))] //FAST
+            #[cfg(target_arch = "x86_64")]
             ($crate::lanes::word::Path::Avx512, Level::Avx512(token)) => token.vectorize(
                 #[inline(always)]
                 || {

@@ -1,6 +1,6 @@
 //! Feed-forward circuits on rows of bytes, 512 rows to a word.
 
-use super::word::{Rule, Word, stride_for};
+use super::word::{Rule, Word, prefetch, stride_for};
 
 /// One call. The circuit's outputs are numbers in binary, lowest bit first: the results, then perhaps a class.
 pub struct Batch<'a> {
@@ -81,6 +81,7 @@ fn transpose(rows: &[u8], planes: &mut [Word], slot: usize) {
         for (octet, word) in octets.iter_mut().enumerate() {
             for bit in (0..8).rev() {
                 let (bytes, mut loaded) = (&rows[(8 * octet + bit) * inputs + 64 * chunk..][..64], Word::default());
+                prefetch(bytes.as_ptr().wrapping_add(64 * inputs));
                 // SAFETY: both sides have 64 bytes, and any bytes make a word.
                 unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), loaded.0.as_mut_ptr().cast(), 64) };
                 *word = word.map(|lanes| lanes << 1) | (loaded.map(u64::from_le) & Word::splat(0x0101_0101_0101_0101));

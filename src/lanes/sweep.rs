@@ -3,7 +3,7 @@
 //! Each tick trails the one before by a row, and keeps only its last three rows, so the grid passes through the
 //! cache once. A band computes the rows around it that later ticks need, so bands never wait for each other.
 
-use super::word::{Rule, Word};
+use super::word::{Rule, Word, prefetch};
 
 /// The bits of the column and row registers of the update generator, for one tick.
 #[derive(Clone, Copy)]
@@ -138,15 +138,6 @@ pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
             *kept = [kept[1], kept[2], out];
             rows = [kept[0], kept[1], out];
         }
-    }
-}
-
-#[inline(always)]
-fn prefetch(_word: *const Word) {
-    // SAFETY: a prefetch reads nothing, so any address will do.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_word.cast());
     }
 }
 

@@ -101,6 +101,16 @@ pub trait Rule {
     unsafe fn row(&mut self, rows: [*const Word; 3], parameters: *const Word, out: *mut Word, columns: usize);
 }
 
+/// Asks for the memory at an address, which need not be valid, to be brought into the cache.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    // SAFETY: a prefetch reads nothing.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+    }
+}
+
 /// The stride for `planes` words a column. An odd one keeps columns from competing for the same cache sets.
 pub const fn stride_for(planes: usize) -> usize {
     if planes < 8 { planes } else { planes | 1 }

@@ -16,7 +16,10 @@ const CONES: usize = 48;
 
 fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let row = |tag: &str, cells: &mut dyn Iterator<Item = &str>| {
-        format!("<tr>{}</tr>\n", cells.map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
+        format!(
+            "<tr>{}</tr>\n",
+            cells.map(|cell| format!("<{tag}>{}</{tag}>", escaped_lines(cell))).collect::<String>()
+        )
     };
     let body: String = rows.into_iter().map(|cells| row("td", &mut cells.iter().map(String::as_str))).collect();
     format!("<table>\n{}{body}</table>\n", row("th", &mut header.iter().copied()))

@@ -1,7 +1,7 @@
 //! Rings as bits in words: packing them, their rule tables, and one tick.
 
 use crate::lanes::word::Word;
-use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
+use fearless_simd::{prelude::*, u8x64, u32x8, u64x4, u64x8};
 
 pub type Byte = std::mem::MaybeUninit<u8>;
 
@@ -45,6 +45,17 @@ fn lanes_with<S: Simd>(bytes: u8x64<S>, bit: usize) -> u64 {
     (bytes & (1_u8 << bit)).simd_ne(0).to_bitmask()
 }
 
+/// The low 32 bits, a byte each.
+#[inline(always)]
+fn bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 32] {
+    const SPREAD: [u64; 4] = [0, 0x0101_0101_0101_0101, 0x0202_0202_0202_0202, 0x0303_0303_0303_0303];
+    const PLACES: [u64; 4] = [0x8040_2010_0804_0201_u64.to_le(); 4];
+    let spread = u32x8::splat(simd, (bits as u32).to_le())
+        .to_bytes()
+        .swizzle_dyn_within_blocks(u64x4::from_slice(simd, &SPREAD).to_bytes());
+    (spread & u64x4::from_slice(simd, &PLACES).to_bytes()).min(1).to_array()
+}
+
 impl Shape {
     pub fn new(cells: usize, wrap: bool) -> Self {
         let fields = (64 / cells).max(1);
@@ -75,29 +86,52 @@ impl Shape {
         seen
     }
 
-    /// Writes row `row` of each sample's `rows`.
+    /// Writes `states`, which are `stride` words apart, as the rows from `first` on of each sample's `rows`.
     #[inline(always)]
-    pub fn unpack<S: Simd>(self, simd: S, state: &[Word], out: &mut [Byte], rows: usize, row: usize) {
-        let (ones, zeros) = (u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-        let (length, mut start) = (rows * self.cells, 0);
-        for ring in state.chunks_exact(self.words) {
-            for slot in 0..8 {
-                for field in 0..self.fields {
-                    // A store may spill into the values that are written next: later rows, or later samples' only row.
-                    let end = if rows == 1 { out.len() } else { start + length };
-                    let Some(out) = out.get_mut(start + row * self.cells..end) else { return };
-                    for (index, word) in ring.iter().enumerate() {
-                        let bytes = mask8x64::from_bitmask(simd, word.0[slot] >> (field * self.cells))
-                            .select(ones, zeros)
-                            .to_array()
-                            .map(Byte::new);
-                        match out.get_mut(64 * index..).unwrap_or_default() {
-                            room if room.len() >= 64 => room[..64].copy_from_slice(&bytes),
-                            room => room.copy_from_slice(&bytes[..room.len()]),
+    pub fn unpack<S: Simd>(
+        self,
+        simd: S,
+        (states, stride): (&[Word], usize),
+        out: &mut [Byte],
+        rows: usize,
+        first: usize,
+    ) {
+        let (length, halves, count) = (rows * self.cells, self.cells.div_ceil(32), states.len() / stride);
+        let mut start = 0;
+        for ring in (0..stride).step_by(self.words) {
+            for (slot, field) in (0..8).flat_map(|slot| (0..self.fields).map(move |field| (slot, field))) {
+                // A store may spill into the values that are written next: later rows, or later samples' only row.
+                let end = if rows == 1 { out.len() } else { start + length };
+                let Some(out) = out.get_mut(start + first * self.cells..end) else { return };
+                // Rows whose stores all fit go straight to their place.
+                let roomy = out.len().checked_sub(32 * halves).map_or(0, |spare| {
+                    if spare >= count * self.cells { count } else { count.min(spare / self.cells + 1) }
+                });
+                let (shift, into, from) = (field * self.cells, out.as_mut_ptr(), states[ring..].as_ptr());
+                for row in 0..roomy {
+                    // SAFETY: the row is one of `states`, and `out` has room for all its halves.
+                    unsafe {
+                        let (into, from) = (into.add(row * self.cells).cast::<[u8; 32]>(), from.add(row * stride));
+                        for word in 0..halves / 2 {
+                            let bits = (*from.add(word)).0[slot];
+                            (*into.add(2 * word), *into.add(2 * word + 1)) =
+                                (bytes_of(simd, bits), bytes_of(simd, bits >> 32));
+                        }
+                        if halves % 2 == 1 {
+                            *into.add(halves - 1) = bytes_of(simd, (*from.add(halves / 2)).0[slot] >> shift);
                         }
                     }
-                    start += length;
                 }
+                for row in roomy..count {
+                    for (half, room) in
+                        out.get_mut(row * self.cells..).unwrap_or_default().chunks_mut(32).take(halves).enumerate()
+                    {
+                        let bytes =
+                            bytes_of(simd, states[row * stride + ring + half / 2].0[slot] >> (shift + 32 * (half % 2)));
+                        room.iter_mut().zip(bytes).for_each(|(into, byte)| _ = into.write(byte));
+                    }
+                }
+                start += length;
             }
         }
     }

@@ -14,6 +14,8 @@ use rayon::prelude::*;
 
 /// Bytes or cell updates divided by 64 in one parallel job.
 const SHARE: usize = 1 << 21;
+/// Words of past ticks that wait to be written out.
+const KEPT_WORDS: usize = 256;
 
 /// Elementary rules on rings of one length.
 ///
@@ -119,16 +121,21 @@ impl Rings {
         // Several words of samples at a time hide the latency of a tick, if they can share their tables.
         let groups = if self.per_sample { 1 } else { (32 / shape.words).clamp(1, 4) };
         let batch = groups * 8 * shape.fields * cells;
-        let mut memory = vec![Word::default(); (2 * groups + 8 + 1) * shape.words];
+        // Some ticks are kept as bits, so that each sample's bytes can be written in long runs.
+        let stride = groups * shape.words;
+        let kept = if job.history { (KEPT_WORDS / stride).min(rows).max(2) } else { 2 };
+        let mut memory = vec![Word::default(); 8 * shape.words + kept * stride];
         let (tables, states) = memory.split_at_mut(8 * shape.words);
-        let (mut state, mut next) = states.split_at_mut(groups * shape.words);
         let mut seen = u8x64::splat(simd, 0);
         for (index, (starts, out)) in starts.chunks(batch).zip(out.chunks_mut(batch * rows)).enumerate() {
             let used = (starts.len() / cells).div_ceil(8 * shape.fields) * shape.words;
-            seen |= shape.pack(simd, starts, &mut state[..used]);
+            seen |= shape.pack(simd, starts, &mut states[..used]);
+            let mut place = 0;
             for tick in 0..=job.steps {
-                if job.history || tick == job.steps {
-                    shape.unpack(simd, state, out, rows, if job.history { tick } else { 0 });
+                if job.history && (place + 1 == kept || tick == job.steps) {
+                    shape.unpack(simd, (&states[..(place + 1) * stride], stride), out, rows, tick - place);
+                } else if tick == job.steps {
+                    shape.unpack(simd, (&states[place * stride..][..stride], stride), out, 1, 0);
                 }
                 if tick == job.steps {
                     break;
@@ -144,8 +151,14 @@ impl Rings {
                     }
                     _ => {}
                 }
-                shape.tick(simd, tables, &state[..used], &mut next[..used]);
-                std::mem::swap(&mut state, &mut next);
+                let (earlier, later) = states.split_at_mut(stride * if place + 1 == kept { place } else { place + 1 });
+                if place + 1 == kept {
+                    shape.tick(simd, tables, &later[..used], earlier);
+                    place = 0;
+                } else {
+                    shape.tick(simd, tables, &earlier[place * stride..][..used], later);
+                    place += 1;
+                }
             }
         }
         seen.reduce_max() <= 1

@@ -32,7 +32,7 @@ impl View {
     /// The most detailed view that stays readable.
     pub fn fitting(circuit: &Circuit) -> Self {
         match circuit.ports().automaton() {
-            _ if circuit.gate_count() + circuit.ports().outputs() <= READABLE => View::Gates,
+            _ if circuit.gate_count() + 5 * circuit.ports().outputs() <= READABLE => View::Gates,
             Ok(automaton) if (2..=64).contains(&automaton.channels.len()) => View::Channels,
             _ => View::Summary,
         }

@@ -95,6 +95,8 @@ function animate(ports) {
 }
 
 element("figures").querySelectorAll("[data-logic]").forEach(connect);
+// A drawing that is only a little too wide shrinks; a larger one scrolls.
+for (const svg of element("figures").querySelectorAll("svg")) svg.classList.toggle("fitted", svg.width.baseVal.value < 1600);
 element("view").onchange = showChosenFigure;
 showChosenFigure();
 if (setting.automaton) animate(setting.automaton);

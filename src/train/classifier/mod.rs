@@ -115,7 +115,7 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
             data.class_names.iter().map(|name| Score { name: name.clone(), bits: group, offset: 0 }).collect(),
         ),
         objective: Objective::Temperature(plan.temperature.unwrap_or((group as f32).sqrt() / 2.5)),
-        steps: options.iterations.or(plan.steps).unwrap_or(rows.clamp(4000, 60_000)),
+        steps: options.iterations.or(plan.steps).unwrap_or(rows.clamp(4000, 40_000)),
         learns_wiring: !plan.fixed_wiring,
     };
     let fingerprint = resume::fingerprint(&(

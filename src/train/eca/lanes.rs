@@ -99,35 +99,53 @@ impl<S: Simd> Networks<S> {
     /// The gradient of the mean loss, and the output less the target on each neighbourhood.
     #[inline(always)]
     pub fn gradient(&self) -> ([f32x16<S>; PARAMETERS], [f32x16<S>; 8]) {
-        let (simd, weights, smooth) = (self.simd, &self.weights, self.method == Method::Reliable);
+        if self.method == Method::Reliable { self.gradient_of::<true>() } else { self.gradient_of::<false>() }
+    }
+
+    #[inline(always)]
+    fn gradient_of<const SMOOTH: bool>(&self) -> ([f32x16<S>; PARAMETERS], [f32x16<S>; 8]) {
+        let (simd, weights) = (self.simd, &self.weights);
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
-        let (mut slopes, mut errors) = ([zero; PARAMETERS], [zero; 8]);
-        for (pattern, error) in errors.iter_mut().enumerate() {
-            let input = |bit: usize| if pattern >> bit & 1 == 1 { 1.0 } else { -f32::from(smooth) };
-            let inputs = [input(2), input(1), input(0)];
-            let (mut detected, mut open, mut sum) = ([zero; 8], [zero; 8], weights[40]);
-            for detector in 0..8 {
-                let own = &weights[4 * detector..][..4];
-                let z = own[0].mul_add(inputs[0], own[1].mul_add(inputs[1], own[2].mul_add(inputs[2], own[3])));
-                (detected[detector], open[detector]) =
-                    if smooth { softplus(simd, z) } else { (z.max(0.0), z.simd_gt(0.0).select(one, zero)) };
-                sum = detected[detector].mul_add(weights[TABLE + detector], sum);
+        let input = |pattern: usize, bit: usize| if pattern >> (2 - bit) & 1 == 1 { 1.0 } else { -f32::from(SMOOTH) };
+        // By detector, then neighbourhood: each output, and its derivative.
+        let (mut detected, mut sums) = ([[(zero, zero); 8]; 8], [weights[40]; 8]);
+        for (detector, detected) in detected.iter_mut().enumerate() {
+            let own = &weights[4 * detector..][..4];
+            for (pattern, detected) in detected.iter_mut().enumerate() {
+                let z = own[0].mul_add(
+                    input(pattern, 0),
+                    own[1].mul_add(input(pattern, 1), own[2].mul_add(input(pattern, 2), own[3])),
+                );
+                *detected = if SMOOTH { softplus(simd, z) } else { (z.max(0.0), z.simd_gt(0.0).select(one, zero)) };
+                sums[pattern] = detected.0.mul_add(weights[TABLE + detector], sums[pattern]);
             }
-            let output = if smooth { sigmoid(simd, sum) } else { sigmoid(simd, sum.max(0.0) * 2.0) * 2.0 - 1.0 };
-            *error = output - self.targets[pattern];
-            let slope = if smooth {
-                *error * 0.125
+        }
+        let (mut slopes, mut errors, mut pulls) = ([zero; PARAMETERS], [zero; 8], [zero; 8]);
+        for (pattern, &sum) in sums.iter().enumerate() {
+            let output = if SMOOTH { sigmoid(simd, sum) } else { sigmoid(simd, sum.max(0.0) * 2.0) * 2.0 - 1.0 };
+            let error = output - self.targets[pattern];
+            pulls[pattern] = if SMOOTH {
+                error * 0.125
             } else {
-                sum.simd_gt(0.0).select(*error * (one - output * output) * 0.25, zero)
+                sum.simd_gt(0.0).select(error * (one - output * output) * 0.25, zero)
             };
-            slopes[40] += slope;
-            for detector in 0..8 {
-                slopes[TABLE + detector] = detected[detector].mul_add(slope, slopes[TABLE + detector]);
-                let through = slope * weights[TABLE + detector] * open[detector];
-                for (into, input) in slopes[4 * detector..][..3].iter_mut().zip(inputs) {
-                    *into = through.mul_add(input, *into);
-                }
-                slopes[4 * detector + 3] += through;
+            (errors[pattern], slopes[40]) = (error, slopes[40] + pulls[pattern]);
+        }
+        for (detector, detected) in detected.iter().enumerate() {
+            let (mut own, mut table) = ([zero; 4], zero);
+            for (pattern, &(output, open)) in detected.iter().enumerate() {
+                let through = pulls[pattern] * open;
+                table = output.mul_add(pulls[pattern], table);
+                own = [
+                    through.mul_add(input(pattern, 0), own[0]),
+                    through.mul_add(input(pattern, 1), own[1]),
+                    through.mul_add(input(pattern, 2), own[2]),
+                    own[3] + through,
+                ];
+            }
+            slopes[TABLE + detector] = table;
+            for (into, own) in slopes[4 * detector..].iter_mut().zip(own) {
+                *into = own * weights[TABLE + detector];
             }
         }
         (slopes, errors)
@@ -138,12 +156,11 @@ impl<S: Simd> Networks<S> {
 #[inline(always)]
 fn softplus<S: Simd>(simd: S, z: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let small = exp(simd, -z.abs());
-    let shared = f32x16::splat(simd, 1.0) / ((small + 1.0) * (small + 2.0));
-    // ln(1 + x) is 2·atanh(x / (x + 2)).
-    let ratio = small * (small + 1.0) * shared;
-    let square = ratio * ratio;
-    let series =
-        square.mul_add(square.mul_add(square.mul_add(square.mul_add(2.0 / 9.0, 2.0 / 7.0), 0.4), 2.0 / 3.0), 2.0);
-    let above = (small + 2.0) * shared;
-    (ratio.mul_add(series, z.max(0.0)), z.simd_ge(0.0).select(above, small * above))
+    let above = f32x16::splat(simd, 1.0) / (small + 1.0);
+    // A least-squares fit of ln(1 + x) / x on [0, 1], good to about 1e-6.
+    let mut series = f32x16::splat(simd, 0.014_2028);
+    for term in [-0.066_5892, 0.149_438, -0.235_151, 0.331_122, -0.499_872, 0.999_999] {
+        series = series.mul_add(small, term);
+    }
+    (small.mul_add(series, z.max(0.0)), z.simd_ge(0.0).select(above, small * above))
 }

@@ -1,7 +1,7 @@
 //! The gate list on 32 cells at a time, forwards and backwards.
 
 use crate::model::{Relaxed, SoftGate};
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x4, f32x16, prelude::*};
 
 pub const TILE: usize = 32;
 
@@ -164,7 +164,7 @@ impl Program {
             let terms =
                 [g[0] + g[1], ga[0] + ga[1], g[0].mul_add(b[0], g[1] * b[1]), ga[0].mul_add(b[0], ga[1] * b[1])];
             let sum = &mut sums[op.unit as usize];
-            (totals(terms) + fearless_simd::f32x4::from_slice(simd, sum)).store_slice(sum);
+            (totals(terms) + f32x4::from_slice(simd, sum)).store_slice(sum);
         }
     }
 }
@@ -179,11 +179,17 @@ fn splat<S: Simd>(simd: S, values: &[f32; 4]) -> [f32x16<S>; 4] {
     ]
 }
 
-/// The sum of each of four vectors.
+/// The sum of each of four vectors. Narrowing first keeps the shuffles inside 128 bits, where they are cheap.
 #[inline(always)]
-pub fn totals<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> fearless_simd::f32x4<S> {
+pub fn totals<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> f32x4<S> {
+    let (a, b, c, d) = (narrowed(a), narrowed(b), narrowed(c), narrowed(d));
     let (even, odd) = (a.zip_low(c) + a.zip_high(c), b.zip_low(d) + b.zip_high(d));
-    let (low, high) = (even.zip_low(odd) + even.zip_high(odd)).split();
+    even.zip_low(odd) + even.zip_high(odd)
+}
+
+#[inline(always)]
+fn narrowed<S: Simd>(wide: f32x16<S>) -> f32x4<S> {
+    let (low, high) = wide.split();
     let (low, high) = (low + high).split();
     low + high
 }

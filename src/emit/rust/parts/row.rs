@@ -51,6 +51,14 @@ macro_rules! row_loop {
                             column(at, &mut left, spill);
                             column(at.moved(1, 0), &mut middle, spill);
                             for x in 0..strip.min(columns - first) {
+                                // Gates read many channels in no order, which the CPU cannot foresee.
+                                if STRIDE >= 8 && part == 0 && columns > 1 {
+                                    let ahead = at.moved(x + 3, 0);
+                                    for channel in 0..STRIDE {
+                                        ahead.rows.iter().for_each(|row| word::prefetch(row.wrapping_add(channel)));
+                                        word::prefetch(at.moved(x + 1, 0).out.wrapping_add(channel));
+                                    }
+                                }
                                 column(at.moved(x + 2, 0), &mut right, spill);
                                 cell(at.moved(x, 0), [&left, &middle, &right], spill);
                                 (left, middle) = (middle, right);
