@@ -19,7 +19,11 @@ pub fn parse(bytes: &[u8]) -> Result<Circuit> {
     ensure!(plausible, "line 1: the header counts more than the file holds, or more than {} nodes", limits::GATES);
     let aig: Aig<u32> = match header.starts_with("aag") {
         true => {
-            let text = String::from_utf8_lossy(bytes).trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>();
+            let text = String::from_utf8_lossy(bytes)
+                .trim_end()
+                .lines()
+                .flat_map(|line| [line.trim_end(), "\n"])
+                .collect::<String>();
             ascii::Parser::from_read(std::io::Cursor::new(text), Default::default()).and_then(ascii::Parser::parse)
         }
         false => binary::Parser::from_read(bytes, Default::default()).and_then(binary::Parser::parse).map(Aig::from),

@@ -158,8 +158,8 @@ fn softplus<S: Simd>(simd: S, z: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let small = exp(simd, -z.abs());
     let above = f32x16::splat(simd, 1.0) / (small + 1.0);
     // A least-squares fit of ln(1 + x) / x on [0, 1], good to about 1e-6.
-    let mut series = f32x16::splat(simd, 0.014_2028);
-    for term in [-0.066_5892, 0.149_438, -0.235_151, 0.331_122, -0.499_872, 0.999_999] {
+    let mut series = f32x16::splat(simd, 0.014_202_8);
+    for term in [-0.066_589_2, 0.149_438, -0.235_151, 0.331_122, -0.499_872, 0.999_999] {
         series = series.mul_add(small, term);
     }
     (small.mul_add(series, z.max(0.0)), z.simd_ge(0.0).select(above, small * above))
