@@ -7,26 +7,33 @@ use crate::limits;
 use flussab_aiger::aig::{Aig, OrderedAig, OrderedAndGate, Symbol, SymbolTarget};
 use flussab_aiger::{ascii, binary};
 
+/// After the header, latches and outputs have a line each. A gate is two numbers, which end in a byte below 128.
+fn end_of_gates(bytes: &[u8], counts: &[usize]) -> usize {
+    let &[_, _, latches, outputs, gates, ..] = counts else { return bytes.len() };
+    let lines: usize = bytes.split_inclusive(|&byte| byte == b'\n').take(1 + latches + outputs).map(<[u8]>::len).sum();
+    lines + bytes[lines..].split_inclusive(|&byte| byte < 128).take(2 * gates).map(<[u8]>::len).sum::<usize>()
+}
+
 /// Reads either form.
 pub fn parse(bytes: &[u8]) -> Result<Circuit> {
     let header = String::from_utf8_lossy(bytes.split(|&byte| byte == b'\n').next().unwrap_or_default());
     ensure!(header.starts_with("aig ") || header.starts_with("aag "), "this is not an AIGER file");
     // The parser reserves memory for what the header counts. All but variables and inputs take room in the file.
-    let counts = header.split_whitespace().skip(1).map(|count| count.parse().unwrap_or(usize::MAX));
-    let plausible = counts
-        .enumerate()
-        .all(|(index, count)| count <= if index < 2 { limits::GATES.min(4096 * bytes.len()) } else { bytes.len() });
+    let counts: Vec<usize> =
+        header.split_whitespace().skip(1).map(|count| count.parse().unwrap_or(usize::MAX)).collect();
+    let plausible = (counts.iter().enumerate())
+        .all(|(index, &count)| count <= if index < 2 { limits::GATES.min(4096 * bytes.len()) } else { bytes.len() });
     ensure!(plausible, "line 1: the header counts more than the file holds, or more than {} nodes", limits::GATES);
-    let aig: Aig<u32> = match header.starts_with("aag") {
-        true => {
-            let text = String::from_utf8_lossy(bytes)
-                .trim_end()
-                .lines()
-                .flat_map(|line| [line.trim_end(), "\n"])
-                .collect::<String>();
-            ascii::Parser::from_read(std::io::Cursor::new(text), Default::default()).and_then(ascii::Parser::parse)
-        }
-        false => binary::Parser::from_read(bytes, Default::default()).and_then(binary::Parser::parse).map(Aig::from),
+    ensure!(counts.iter().skip(5).all(|&count| count == 0), "line 1: properties are not read, only plain outputs");
+    let is_text = header.starts_with("aag");
+    // The parser fails badly on names that are not UTF-8, so all after the binary gates is made so.
+    let (gates, text) = bytes.split_at(if is_text { 0 } else { end_of_gates(bytes, &counts) });
+    let text = String::from_utf8_lossy(text);
+    let lines = text.trim_end().lines().flat_map(|line| line.trim_end().bytes().chain([b'\n']));
+    let clean = std::io::Cursor::new(gates.iter().copied().chain(lines).collect::<Vec<u8>>());
+    let aig: Aig<u32> = match is_text {
+        true => ascii::Parser::from_read(clean, Default::default()).and_then(ascii::Parser::parse),
+        false => binary::Parser::from_read(clean, Default::default()).and_then(binary::Parser::parse).map(Aig::from),
     }
     .map_err(Error::new)?;
     let symbols: rustc_hash::FxHashMap<(char, usize), &str> = (aig.symbols.iter())

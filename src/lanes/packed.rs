@@ -7,7 +7,9 @@ use super::word::{Word, stride_for};
 use std::ops::Range;
 
 /// Words of the rows that a sweep keeps: about what a second-level cache holds.
-const RING_WORDS: usize = 8192;
+const RING_WORDS: usize = 12_288;
+/// Words of a state that is likely to come from main memory.
+const FAR_WORDS: usize = 1 << 18;
 
 /// Bit planes of every cell, with spare rows above and below each group's blocks.
 #[derive(Clone)]
@@ -57,7 +59,8 @@ impl Planes {
                 *byte |= (value & 1) << (block % 8);
             }
         }
-        let words = self.words[words].chunks_mut(self.stride).flat_map(|column| &mut column[..self.count]);
+        let count = self.count;
+        let words = self.words[words].chunks_mut(self.stride).flat_map(|column| &mut column[..count]);
         for (index, word) in words.enumerate() {
             let lanes = u64::from_le_bytes(std::array::from_fn(|byte| scratch[byte * length + index]));
             word.0[slot] = (word.0[slot] & !(mask << lane)) | (lanes << lane);
@@ -157,8 +160,10 @@ impl Packed {
         let stride = stride_for(channels);
         let layout = Layout::new(width, height, samples, stride);
         let (columns, last_columns, span) = (layout.columns, layout.last_columns(), layout.across as u32 - 1);
-        // Each further tick in a sweep costs two more rows of work and three of cache.
-        let depth = (layout.rows / 32).min(1 + RING_WORDS / (3 * (columns + 2) * stride)).clamp(1, MOST_TICKS);
+        // Each further tick in a sweep costs two more rows of work and two of cache. Any cache beats main memory.
+        let length = (columns + 2) * stride;
+        let least = if layout.rows * length > FAR_WORDS { (layout.rows / 16).clamp(1, 8) } else { 1 };
+        let depth = (layout.rows / 32).min(1 + RING_WORDS / (2 * length)).clamp(least, MOST_TICKS);
         let state = Planes::new(layout, channels, stride, 1, depth);
         Self {
             layout,
@@ -190,8 +195,9 @@ impl Packed {
         assert!(columns.end <= self.layout.width, "no such column");
         let ((words, slot, lane), stride) = (self.state.find(sample, y), self.state.stride);
         for x in columns {
-            let cell = &mut self.state.words[words.start + x % self.layout.columns * stride..][..stride];
-            cell.iter_mut().for_each(|word| word.0[slot] &= !(1 << (lane + x / self.layout.columns)));
+            let (block, column) = (x / self.layout.columns, x % self.layout.columns);
+            let cell = &mut self.state.words[words.start + column * stride..][..stride];
+            cell.iter_mut().for_each(|word| word.0[slot] &= !(1 << (lane + block)));
         }
         self.edited = true;
     }

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use super::packed::{Packed, Planes, Registers};
-use super::sweep::{Draw, Job};
+use super::sweep::{Draw, Job, ring_rows};
 use super::word::Word;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -36,24 +36,14 @@ impl Margin {
     /// `origin` must point at row 0 of a group with these margins, whose rows nobody else is writing.
     unsafe fn fill(&self, origin: *mut Word) {
         let start = |row: isize| origin.wrapping_offset(row * self.length as isize);
-        for (row, sources) in &self.rows {
-            let first = sources[0].map(|(from, _)| from).filter(|from| from != row);
-            // SAFETY: all rows are in the group, and distinct rows do not overlap.
-            unsafe {
-                if let Some(from) = first.filter(|&from| (0..8).all(|slot| sources[slot] == Some((from, slot)))) {
-                    std::ptr::copy_nonoverlapping(start(from), start(*row), self.length);
-                    continue;
-                }
-                if *sources == [None; 8] {
-                    continue;
-                }
-                for (slot, source) in
-                    sources.iter().enumerate().filter(|(slot, source)| **source != Some((*row, *slot)))
-                {
-                    let into = start(*row).cast::<u64>().add(slot);
-                    let from = source.map(|(row, slot)| start(row).cast::<u64>().add(slot));
-                    (0..self.length).for_each(|word| *into.add(8 * word) = from.map_or(0, |from| *from.add(8 * word)));
-                }
+        for (row, sources) in self.rows.iter().filter(|(_, sources)| *sources != [None; 8]) {
+            let kept = Word(sources.map(|source| u64::from(source.is_some()).wrapping_neg()));
+            let from = sources
+                .map(|source| source.unwrap_or((*row, 0)))
+                .map(|(row, slot)| start(row).cast::<u64>().wrapping_add(slot));
+            for word in 0..self.length {
+                // SAFETY: all rows are in the group.
+                unsafe { *start(*row).add(word) = Word(std::array::from_fn(|slot| *from[slot].add(8 * word))) & kept };
             }
         }
     }
@@ -88,7 +78,7 @@ impl Run<'_> {
     fn work(&self, groups: Range<usize>, band: usize, sweep: &mut impl FnMut(&Job)) {
         let Packed { layout, depth, state, parameters, updates, .. } = self.grid;
         let mut ring = Vec::<Word>::new();
-        ring.resize(3 * (depth.min(&self.ticks) - 1) * state.row_length(), Word::default());
+        ring.resize(ring_rows(self.ticks.min(*depth), state.row_length()) * state.row_length(), Word::default());
         let (mut column_bits, mut row_registers, mut draws) = (Vec::new(), Vec::new(), Vec::new());
         for (turn, group) in groups.enumerate() {
             let mut registers: Option<Registers> = updates.as_ref().map(|updates| updates.registers.clone());
@@ -161,13 +151,13 @@ impl Packed {
         let threads = threads.min(self.spare.len().saturating_mul(ticks) / SMALLEST_SHARE).max(1);
         // A band must be tall enough that only the outer ones reach into a margin.
         let bands = if groups >= threads { 1 } else { threads.min(layout.rows / (2 * depth + 8)).max(1) };
-        let inside =
-            |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, self.seam.wrap).is_some()) << slot).sum();
+        let wrap = self.seam.wrap;
+        let inside = |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, wrap).is_some()) << slot).sum();
         let mut buffers = [std::mem::take(&mut self.state.words), std::mem::take(&mut self.spare)];
         let run = Run {
             grid: self,
             buffers: [buffers[0].as_mut_ptr(), buffers[1].as_mut_ptr()],
-            margins: Margin::both(&layout, depth, self.seam.wrap, length),
+            margins: Margin::both(&layout, depth, wrap, length),
             inside: (-(depth as isize)..(layout.rows + depth) as isize).map(inside).collect(),
             ticks,
             bands,

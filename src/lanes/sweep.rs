@@ -1,9 +1,9 @@
 //! Several ticks in one sweep down a band of rows.
 //!
-//! Each tick trails the one before by a row, and keeps only its last three rows, so the grid passes through the
+//! Each tick trails the one before by a row, and keeps only its last few rows, so the grid passes through the
 //! cache once. A band computes the rows around it that later ticks need, so bands never wait for each other.
 
-use super::word::{Rule, Word, prefetch};
+use super::word::{Rule, Word, one_word_at_a_time, prefetch};
 
 /// The bits of the column and row registers of the update generator, for one tick.
 #[derive(Clone, Copy)]
@@ -41,6 +41,7 @@ impl Seam {
         let (first, last) = (Word::splat(self.first_lanes), Word::splat(self.first_lanes << self.span));
         let around = Word::splat(u64::from(self.wrap).wrapping_neg());
         for channel in 0..stride {
+            one_word_at_a_time();
             // SAFETY: every column is between 0 and `columns + 1`.
             unsafe {
                 let at = |column: usize| row.add(column * stride + channel);
@@ -63,7 +64,7 @@ pub struct Job {
     pub source: *const Word,
     /// The state after.
     pub target: *mut Word,
-    /// Room for three rows of each tick but the last.
+    /// Room for [`ring_rows`] rows.
     pub ring: *mut Word,
     /// Each cell's rule number.
     pub parameters: *const Word,
@@ -89,6 +90,24 @@ pub struct Job {
 
 /// The most ticks in a sweep.
 pub const MOST_TICKS: usize = 32;
+/// The most rows in a tick's turn, and the two above them.
+const IN_FLIGHT: usize = 16;
+/// Words that a first-level cache should hold.
+const NEAR_WORDS: usize = 512;
+
+/// Rows of `length` words that a tick makes before the next has its turn.
+const fn turn_for(length: usize) -> usize {
+    match NEAR_WORDS / length {
+        0..=3 => 1,
+        rows if rows > IN_FLIGHT => IN_FLIGHT - 2,
+        rows => rows - 3,
+    }
+}
+
+/// The rows that [`Job::ring`] needs.
+pub const fn ring_rows(ticks: usize, length: usize) -> usize {
+    if ticks > 1 { 2 * ticks + turn_for(length) - 1 } else { 0 }
+}
 
 /// Does `job`.
 ///
@@ -96,47 +115,64 @@ pub const MOST_TICKS: usize = 32;
 /// The job's pointers must be valid as its fields say, and the CPU must have the instructions that `rule` uses.
 #[inline(always)]
 pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
-    let (seam, stride, last) = (job.seam, rule.stride(), job.ticks - 1);
-    let length = (seam.columns + 2) * stride;
-    let (mut kept, mut spare) = ([[job.ring; 3]; MOST_TICKS], job.ring);
-    for row in kept[..last].iter_mut().flatten() {
-        (*row, spare) = (spare, spare.wrapping_add(length));
-    }
+    let (length, last) = ((job.seam.columns + 2) * rule.stride(), job.ticks as isize - 1);
+    let turn = turn_for(length) as isize;
+    // The row that was last read is the next to be written, as it is still in the nearest cache.
+    let (mut free, mut top) = ([job.ring; 2 * MOST_TICKS + IN_FLIGHT], ring_rows(job.ticks, length));
+    free[..top].iter_mut().enumerate().for_each(|(index, row)| *row = row.wrapping_add(index * length));
+    let mut made = [[job.ring; IN_FLIGHT]; MOST_TICKS];
+    let (offset, place) = (|row: isize| row * length as isize, |row: isize| row as usize % IN_FLIGHT);
     let share = length.div_ceil(job.ticks);
-    let offset = |row: isize, words: usize| row * words as isize;
-    // Tick `t` is `t` rows behind the first, and starts once the tick before it has made three rows.
-    for (step, lead) in (job.from - last as isize..job.until + last as isize).enumerate() {
-        let mut rows = [-1, 0, 1].map(|dy| job.source.wrapping_offset(offset(lead + dy, length)));
-        for (tick, kept) in kept.iter_mut().enumerate().take(last.min(step / 2) + 1) {
-            let y = lead - tick as isize;
-            // Each tick fetches its share of the next rows of the grid, so that memory works while the gates do.
-            if last > 1 && length > 128 {
-                for word in tick * share..(tick + 1) * share {
-                    prefetch(job.source.wrapping_offset(offset(lead + 2, length)).wrapping_add(word));
-                    prefetch(job.target.wrapping_offset(offset(lead + 1 - last as isize, length)).wrapping_add(word));
-                }
-            }
-            let out = if tick == last { job.target.wrapping_offset(offset(y, length)) } else { kept[0] };
-            // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length` words.
-            unsafe {
-                let inside = *job.inside.offset(y);
-                if inside != 0 {
-                    let parameters = job.parameters.wrapping_offset(offset(y, seam.columns * job.parameter_bits));
-                    rule.row(rows, parameters, out.add(stride), seam.columns);
-                    if job.level < 256 {
-                        keep_idle_cells(job, tick, y, rows[1].add(stride), out.add(stride), stride);
-                    }
-                    seam.join(out, stride);
-                }
-                if inside != 0xff {
-                    let keep = Word(std::array::from_fn(|slot| u64::from((inside >> slot) & 1).wrapping_neg()));
-                    for word in std::slice::from_raw_parts_mut(out, length) {
-                        *word = *word & keep;
+    for lead in (job.from - last..job.until + last).step_by(turn as usize) {
+        for tick in 0..job.ticks {
+            let (first, later) = (lead - tick as isize, last - tick as isize);
+            for y in first.max(job.from - later)..(first + turn).min(job.until + later) {
+                // Each tick fetches its share of the next rows of the grid, so that memory works while the gates do.
+                if last > 1 && length > 128 {
+                    let ahead = y + tick as isize + turn;
+                    for word in tick * share..(tick + 1) * share {
+                        prefetch(job.source.wrapping_offset(offset(ahead + 1)).wrapping_add(word));
+                        prefetch(job.target.wrapping_offset(offset(ahead - last)).wrapping_add(word));
                     }
                 }
+                let rows = [y - 1, y, y + 1].map(|y| match tick {
+                    0 => job.source.wrapping_offset(offset(y)),
+                    _ => made[tick - 1][place(y)].cast_const(),
+                });
+                top -= usize::from(later > 0);
+                let out = if later > 0 { free[top] } else { job.target.wrapping_offset(offset(y)) };
+                // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length` words.
+                unsafe { make_row(job, rule, (tick, y), rows, out) };
+                made[tick][place(y)] = out;
+                if tick > 0 {
+                    free[top] = rows[0].cast_mut();
+                    top += 1;
+                }
             }
-            *kept = [kept[1], kept[2], out];
-            rows = [kept[0], kept[1], out];
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn make_row(job: &Job, rule: &mut impl Rule, (tick, y): (usize, isize), rows: [*const Word; 3], out: *mut Word) {
+    let (columns, stride) = (job.seam.columns, rule.stride());
+    // SAFETY: as for `sweep`.
+    unsafe {
+        let inside = *job.inside.offset(y);
+        if inside != 0 {
+            let parameters = job.parameters.wrapping_offset(y * (columns * job.parameter_bits) as isize);
+            rule.row(rows, parameters, out.add(stride), columns);
+            if job.level < 256 {
+                keep_idle_cells(job, tick, y, rows[1].add(stride), out.add(stride), stride);
+            }
+            job.seam.join(out, stride);
+        }
+        if inside != 0xff {
+            let keep = Word(std::array::from_fn(|slot| u64::from((inside >> slot) & 1).wrapping_neg()));
+            for word in std::slice::from_raw_parts_mut(out, (columns + 2) * stride) {
+                one_word_at_a_time();
+                *word = *word & keep;
+            }
         }
     }
 }
@@ -162,6 +198,7 @@ unsafe fn keep_idle_cells(job: &Job, tick: usize, y: isize, old: *const Word, ne
                 below = (drawn ^ level).select(level, below);
             }
             for at in x * stride..(x + 1) * stride {
+                one_word_at_a_time();
                 *new.add(at) = below.select(*new.add(at), *old.add(at));
             }
         }

@@ -111,6 +111,13 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
+/// Keeps the compiler from vectorising the loop that calls it. Words are vectors already, and it would gather
+/// their slots, which is many times slower.
+#[inline(always)]
+pub fn one_word_at_a_time() {
+    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+}
+
 /// The stride for `planes` words a column. An odd one keeps columns from competing for the same cache sets.
 pub const fn stride_for(planes: usize) -> usize {
     if planes < 8 { planes } else { planes | 1 }

@@ -128,6 +128,7 @@ impl Relaxed {
     pub(crate) fn validate(&self) -> Result<()> {
         ensure!(self.logits.len().is_multiple_of(self.form.width()), "the logits do not fill whole gates");
         ensure!(self.logits.iter().all(|logit| logit.is_finite()), "a logit is not a finite number");
+        ensure!(self.units().max(self.gates.len()) <= crate::limits::GATES, "more than {} gates", crate::limits::GATES);
         let known = |units: usize| units <= self.units();
         let all_known = known(self.perception_units) && self.gates.iter().all(|gate| known(gate.0 as usize + 1));
         ensure!(all_known, "a gate has no logits");

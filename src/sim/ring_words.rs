@@ -1,9 +1,12 @@
 //! Rings as bits in words: packing them, their rule tables, and one tick.
 
 use crate::lanes::word::Word;
-use fearless_simd::{prelude::*, u8x64, u32x8, u64x4, u64x8};
+use fearless_simd::{mask8x64, prelude::*, u8x64, u32x8, u64x4, u64x8};
 
 pub type Byte = std::mem::MaybeUninit<u8>;
+
+/// Words of samples that take a tick together, which hides its latency and loads each table once.
+pub const GROUPS: usize = 4;
 
 /// How rings of one length lie in words.
 #[derive(Clone, Copy)]
@@ -45,9 +48,19 @@ fn lanes_with<S: Simd>(bytes: u8x64<S>, bit: usize) -> u64 {
     (bytes & (1_u8 << bit)).simd_ne(0).to_bitmask()
 }
 
+/// The bits, a byte each.
+#[inline(always)]
+fn bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 64] {
+    // Only AVX-512 turns bits into a mask at no cost.
+    if size_of::<S::u8s>() == 64 {
+        return mask8x64::from_bitmask(simd, bits).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).to_array();
+    }
+    bytemuck::cast([half_bytes_of(simd, bits), half_bytes_of(simd, bits >> 32)])
+}
+
 /// The low 32 bits, a byte each.
 #[inline(always)]
-fn bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 32] {
+fn half_bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 32] {
     const SPREAD: [u64; 4] = [0, 0x0101_0101_0101_0101, 0x0202_0202_0202_0202, 0x0303_0303_0303_0303];
     const PLACES: [u64; 4] = [0x8040_2010_0804_0201_u64.to_le(); 4];
     let spread = u32x8::splat(simd, (bits as u32).to_le())
@@ -86,9 +99,28 @@ impl Shape {
         seen
     }
 
+    /// The inverse of [`Shape::pack`].
+    #[inline(always)]
+    pub fn unpack<S: Simd>(self, simd: S, state: &[Word], out: &mut [Byte]) {
+        let mut at = 0;
+        for ring in state.chunks_exact(self.words) {
+            for slot in 0..8 {
+                for (index, word) in ring.iter().enumerate() {
+                    let bytes = bytes_of(simd, word.0[slot]).map(Byte::new);
+                    // A store may spill into later samples, which are written next.
+                    match out.get_mut(at + 64 * index..).unwrap_or_default() {
+                        room if room.len() >= 64 => room[..64].copy_from_slice(&bytes),
+                        room => room.copy_from_slice(&bytes[..room.len()]),
+                    }
+                }
+                at += self.fields * self.cells;
+            }
+        }
+    }
+
     /// Writes `states`, which are `stride` words apart, as the rows from `first` on of each sample's `rows`.
     #[inline(always)]
-    pub fn unpack<S: Simd>(
+    pub fn unpack_rows<S: Simd>(
         self,
         simd: S,
         (states, stride): (&[Word], usize),
@@ -100,9 +132,8 @@ impl Shape {
         let mut start = 0;
         for ring in (0..stride).step_by(self.words) {
             for (slot, field) in (0..8).flat_map(|slot| (0..self.fields).map(move |field| (slot, field))) {
-                // A store may spill into the values that are written next: later rows, or later samples' only row.
-                let end = if rows == 1 { out.len() } else { start + length };
-                let Some(out) = out.get_mut(start + first * self.cells..end) else { return };
+                // A store may spill into the sample's later rows, which are written next.
+                let Some(out) = out.get_mut(start + first * self.cells..start + length) else { return };
                 // Rows whose stores all fit go straight to their place.
                 let roomy = out.len().checked_sub(32 * halves).map_or(0, |spare| {
                     if spare >= count * self.cells { count } else { count.min(spare / self.cells + 1) }
@@ -113,12 +144,10 @@ impl Shape {
                     unsafe {
                         let (into, from) = (into.add(row * self.cells).cast::<[u8; 32]>(), from.add(row * stride));
                         for word in 0..halves / 2 {
-                            let bits = (*from.add(word)).0[slot];
-                            (*into.add(2 * word), *into.add(2 * word + 1)) =
-                                (bytes_of(simd, bits), bytes_of(simd, bits >> 32));
+                            *into.add(2 * word).cast() = bytes_of(simd, (*from.add(word)).0[slot]);
                         }
                         if halves % 2 == 1 {
-                            *into.add(halves - 1) = bytes_of(simd, (*from.add(halves / 2)).0[slot] >> shift);
+                            *into.add(halves - 1) = half_bytes_of(simd, (*from.add(halves / 2)).0[slot] >> shift);
                         }
                     }
                 }
@@ -126,8 +155,10 @@ impl Shape {
                     for (half, room) in
                         out.get_mut(row * self.cells..).unwrap_or_default().chunks_mut(32).take(halves).enumerate()
                     {
-                        let bytes =
-                            bytes_of(simd, states[row * stride + ring + half / 2].0[slot] >> (shift + 32 * (half % 2)));
+                        let bytes = half_bytes_of(
+                            simd,
+                            states[row * stride + ring + half / 2].0[slot] >> (shift + 32 * (half % 2)),
+                        );
                         room.iter_mut().zip(bytes).for_each(|(into, byte)| _ = into.write(byte));
                     }
                 }
@@ -180,24 +211,46 @@ impl Shape {
         select(u64x8::splat(simd, self.first << self.span), (first << self.span) & self.wrap, last >> 1)
     }
 
+    /// Takes `ticks` ticks in place.
     #[inline(always)]
-    pub fn tick<S: Simd>(self, simd: S, tables: &[Word], state: &[Word], next: &mut [Word]) {
-        let tables = &tables.as_chunks::<8>().0[..self.words];
-        let mut start = 0;
-        while start < state.len() {
-            let (ring, next) = (&state[start..][..self.words], &mut next[start..][..self.words]);
-            let (first, last) = (vector(simd, &ring[0]), vector(simd, &ring[self.words - 1]));
-            let mut left = select(u64x8::splat(simd, self.first), (last >> self.span) & self.wrap, first << 1);
-            let mut own = first;
-            for index in 1..self.words {
-                let after = vector(simd, &ring[index]);
-                look_up(simd, &tables[index - 1], [left, own, (own >> 1) | (after << 63)])
-                    .store_slice(&mut next[index - 1].0);
-                (left, own) = ((after << 1) | (own >> 63), after);
+    pub fn advance<S: Simd>(self, simd: S, tables: &[Word], state: &mut [Word], ticks: usize) {
+        if state.len() == GROUPS * self.words {
+            return self.advance_together::<S, GROUPS>(simd, tables, state, ticks);
+        }
+        for ring in state.chunks_exact_mut(self.words) {
+            self.advance_together::<S, 1>(simd, tables, ring, ticks);
+        }
+    }
+
+    #[inline(always)]
+    fn advance_together<S: Simd, const N: usize>(self, simd: S, tables: &[Word], state: &mut [Word], ticks: usize) {
+        let (tables, last) = (&tables.as_chunks::<8>().0[..self.words], self.words - 1);
+        let mut rest = state;
+        let rings: [&mut [Word]; N] = std::array::from_fn(|_| {
+            let ring;
+            (ring, rest) = std::mem::take(&mut rest).split_at_mut(self.words);
+            ring
+        });
+        let zero = u64x8::splat(simd, 0);
+        for _ in 0..ticks {
+            let (mut left, mut own, mut right_of_last) = ([zero; N], [zero; N], [zero; N]);
+            for n in 0..N {
+                let (start, end) = (vector(simd, &rings[n][0]), vector(simd, &rings[n][last]));
+                left[n] = select(u64x8::splat(simd, self.first), (end >> self.span) & self.wrap, start << 1);
+                (own[n], right_of_last[n]) = (start, self.right_of_last(simd, start, end));
             }
-            look_up(simd, &tables[self.words - 1], [left, own, self.right_of_last(simd, first, last)])
-                .store_slice(&mut next[self.words - 1].0);
-            start += self.words;
+            for index in 0..last {
+                let table = tables[index];
+                for n in 0..N {
+                    let after = vector(simd, &rings[n][index + 1]);
+                    look_up(simd, &table, [left[n], own[n], (own[n] >> 1) | (after << 63)])
+                        .store_slice(&mut rings[n][index].0);
+                    (left[n], own[n]) = ((after << 1) | (own[n] >> 63), after);
+                }
+            }
+            for n in 0..N {
+                look_up(simd, &tables[last], [left[n], own[n], right_of_last[n]]).store_slice(&mut rings[n][last].0);
+            }
         }
     }
 }

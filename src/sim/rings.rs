@@ -3,7 +3,7 @@
 //! The cost does not depend on the number of rules. A ring is its bits in order, one sample to a slot of a word,
 //! and several to a slot if they fit.
 
-use super::ring_words::{Byte, Shape};
+use super::ring_words::{Byte, GROUPS, Shape};
 use crate::error::{Result, bail, ensure, error};
 use crate::grid::{Allocation, Boundary, Size};
 use crate::lanes::word::Word;
@@ -118,24 +118,27 @@ impl Rings {
     fn part<S: Simd>(&self, simd: S, first: usize, starts: &[u8], out: &mut [Byte], job: Job) -> bool {
         let (cells, rows) = (self.cells, if job.history { job.steps + 1 } else { 1 });
         let shape = Shape::new(cells, self.wrap);
-        // Several words of samples at a time hide the latency of a tick, if they can share their tables.
-        let groups = if self.per_sample { 1 } else { (32 / shape.words).clamp(1, 4) };
-        let batch = groups * 8 * shape.fields * cells;
+        let groups = if self.per_sample { 1 } else { GROUPS.min((starts.len() / cells).div_ceil(8 * shape.fields)) };
+        let (batch, stride) = (groups.max(1) * 8 * shape.fields * cells, groups.max(1) * shape.words);
         // Some ticks are kept as bits, so that each sample's bytes can be written in long runs.
-        let stride = groups * shape.words;
-        let kept = if job.history { (KEPT_WORDS / stride).min(rows).max(2) } else { 2 };
-        let mut memory = vec![Word::default(); 8 * shape.words + kept * stride];
+        let kept = if job.history { (KEPT_WORDS / stride).clamp(1, rows) } else { 0 };
+        let mut memory = vec![Word::default(); 8 * shape.words + (1 + kept) * stride];
         let (tables, states) = memory.split_at_mut(8 * shape.words);
+        let (state, past) = states.split_at_mut(stride);
+        let stretch = if job.history || self.schedule != Schedule::Fixed { 1 } else { job.steps };
         let mut seen = u8x64::splat(simd, 0);
         for (index, (starts, out)) in starts.chunks(batch).zip(out.chunks_mut(batch * rows)).enumerate() {
-            let used = (starts.len() / cells).div_ceil(8 * shape.fields) * shape.words;
-            seen |= shape.pack(simd, starts, &mut states[..used]);
-            let mut place = 0;
-            for tick in 0..=job.steps {
-                if job.history && (place + 1 == kept || tick == job.steps) {
-                    shape.unpack(simd, (&states[..(place + 1) * stride], stride), out, rows, tick - place);
-                } else if tick == job.steps {
-                    shape.unpack(simd, (&states[place * stride..][..stride], stride), out, 1, 0);
+            let state = &mut state[..(starts.len() / cells).div_ceil(8 * shape.fields) * shape.words];
+            seen |= shape.pack(simd, starts, state);
+            let (mut tick, mut waiting) = (0, 0);
+            loop {
+                if job.history {
+                    past[waiting * stride..][..state.len()].copy_from_slice(state);
+                    waiting += 1;
+                    if waiting == kept || tick == job.steps {
+                        shape.unpack_rows(simd, (&past[..waiting * stride], stride), out, rows, tick + 1 - waiting);
+                        waiting = 0;
+                    }
                 }
                 if tick == job.steps {
                     break;
@@ -151,14 +154,11 @@ impl Rings {
                     }
                     _ => {}
                 }
-                let (earlier, later) = states.split_at_mut(stride * if place + 1 == kept { place } else { place + 1 });
-                if place + 1 == kept {
-                    shape.tick(simd, tables, &later[..used], earlier);
-                    place = 0;
-                } else {
-                    shape.tick(simd, tables, &earlier[place * stride..][..used], later);
-                    place += 1;
-                }
+                shape.advance(simd, tables, state, stretch);
+                tick += stretch;
+            }
+            if !job.history {
+                shape.unpack(simd, state, out);
             }
         }
         seen.reduce_max() <= 1

@@ -3,6 +3,7 @@
 use super::tile::{TILE, Tile};
 use crate::circuit::WINDOW;
 use crate::train::board::Neighbours;
+use fearless_simd::prelude::*;
 
 /// Planes of whole tiles, with a spare tile at each end for loads that reach past a masked edge.
 pub struct Field {
@@ -50,10 +51,12 @@ impl Gather {
     }
 
     #[inline(always)]
-    pub fn fetch(&self, field: &Field, plane: usize, tile: usize, position: usize) -> Tile {
+    pub fn fetch<S: Simd>(&self, simd: S, field: &Field, plane: usize, tile: usize, position: usize) -> Tile {
         let mut sum = Tile::default();
         for (offset, mask) in &self.0[tile][position] {
-            sum.add(&field.tile(plane, tile, *offset).times(mask));
+            let ([low, high], values, mask) =
+                (sum.load(simd), field.tile(plane, tile, *offset).load(simd), mask.load(simd));
+            sum.store([values[0].mul_add(mask[0], low), values[1].mul_add(mask[1], high)]);
         }
         sum
     }

@@ -5,6 +5,7 @@
 
 mod field;
 mod objective;
+mod program;
 mod tick;
 mod tile;
 mod units;
@@ -18,10 +19,12 @@ use crate::circuit::{CENTRE, WINDOW};
 use crate::model::Relaxed;
 use crate::simd::dispatch;
 use field::{Field, Gather};
+use program::Program;
 use rayon::prelude::*;
 use std::cell::RefCell;
 use tick::{Tick, Workspace};
-use tile::{Program, TILE, Tile};
+use tile::{TILE, Tile};
+use units::Mixture;
 
 /// Tiles are dealt into at most this many groups, each with its own sums.
 const GROUPS: usize = 16;
@@ -37,7 +40,7 @@ pub(crate) struct Engine {
     program: Program,
     gather: Option<Gather>,
     tiles: usize,
-    coefficients: Vec<[f32; 4]>,
+    mixture: Mixture,
     /// The state before each tick, and after the last.
     states: Vec<Field>,
     /// The gradients of the inputs of this tick and of the next.
@@ -51,17 +54,16 @@ impl Engine {
         let gather = board.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
         let channels = if gather.is_some() { network.outputs.len() } else { 0 };
         let program = Program::new(network, (0..channels).map(|channel| channel * WINDOW + CENTRE));
-        let mut coefficients = vec![[0.0; 4]; parameters.units()];
-        parameters.write_coefficients(&mut coefficients);
+
         let carried = if board.ticks > 1 { program.inputs.len() } else { 0 };
         Self {
             states: (0..=board.ticks).map(|_| Field::new(channels, tiles)).collect(),
             slopes: [(); 2].map(|()| Field::new(carried, tiles)),
-            sums: vec![vec![[0.0; 4]; coefficients.len()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
+            sums: vec![vec![[0.0; 4]; parameters.units()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
             program,
             gather,
             tiles,
-            coefficients,
+            mixture: parameters.mixture(),
         }
     }
 
@@ -71,7 +73,7 @@ impl Engine {
         }
         for index in 0..ticks {
             let (before, after) = self.states.split_at_mut(index + 1);
-            let (program, coefficients, gather) = (&self.program, &self.coefficients, self.gather.as_ref());
+            let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
             let tick = Tick { program, coefficients, board, gather, state: &before[index], index };
             forward(&tick, &mut after[0]);
         }
@@ -104,7 +106,7 @@ impl Engine {
         for index in (0..board.ticks).rev() {
             self.slopes.swap(0, 1);
             let [earlier, later] = &mut self.slopes;
-            let (program, coefficients, gather) = (&self.program, &self.coefficients, self.gather.as_ref());
+            let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
             let tick = Tick { program, coefficients, board, gather, state: &self.states[index], index };
             let mut columns = earlier.columns();
             let groups = columns.par_chunks_mut(per_group).zip(&mut self.sums).zip(&mut losses).enumerate();
@@ -115,11 +117,11 @@ impl Engine {
                     }
                     in_workspace(|work| {
                         dispatch!(simd => {
-                            for (column, tile) in columns.iter_mut().zip(group * per_group..) {
-                                tick.forward(simd, tile, work);
-                                *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
-                            }
-                        })
+                                                   for (column, tile) in columns.iter_mut().zip(group * per_group..) {
+                                                       tick.forward(simd, tile, work, true);
+                        *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
+                                                   }
+                                               })
                     });
                 },
             );
@@ -128,11 +130,11 @@ impl Engine {
     }
 
     pub fn gradients(&self, parameters: &Parameters) -> Vec<f32> {
-        parameters.gradients(&self.sums).into_flattened()
+        parameters.gradients(&self.mixture, &self.sums).into_flattened()
     }
 
     pub fn descend(&mut self, parameters: &mut Parameters, adam: Adam) {
-        parameters.descend(adam, &self.sums, &mut self.coefficients);
+        parameters.descend(adam, &self.sums, &mut self.mixture);
     }
 }
 
@@ -141,7 +143,7 @@ fn forward(tick: &Tick, next: &mut Field) {
     columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
         in_workspace(|work| {
             dispatch!(simd => {
-                tick.forward(simd, tile, work);
+                tick.forward(simd, tile, work, false);
                 for (into, value) in column.into_iter().zip(&work.next) {
                     *into = value.0;
                 }

@@ -2,7 +2,8 @@
 
 use super::Objective;
 use super::field::{Field, Gather};
-use super::tile::{Program, Scratch, TILE, Tile};
+use super::program::{Program, Scratch, Signal};
+use super::tile::{TILE, Tile};
 use crate::circuit::{CENTRE, WINDOW};
 use crate::train::board::Board;
 use fearless_simd::Simd;
@@ -27,21 +28,22 @@ pub struct Tick<'a> {
 }
 
 impl Tick<'_> {
-    /// Leaves the next state in `work.next`.
+    /// Leaves the next state in `work.next`. Only a `recorded` tick has a way back.
     #[inline(always)]
-    pub fn forward<S: Simd>(&self, simd: S, tile: usize, work: &mut Workspace) {
-        self.program.fit(&mut work.gates);
-        let values = &mut work.gates.values;
-        for (value, &(input, _)) in values.iter_mut().zip(&self.program.inputs) {
-            *value = match self.gather {
-                Some(gather) => gather.fetch(self.state, input / WINDOW, tile, input % WINDOW),
+    pub fn forward<S: Simd>(&self, simd: S, tile: usize, work: &mut Workspace, recorded: bool) {
+        let place = |signal: Signal| if recorded { signal.record } else { signal.slot };
+        let values = self.program.values(&mut work.gates, recorded);
+        for &(input, signal) in &self.program.inputs {
+            values[place(signal)] = match self.gather {
+                Some(gather) => gather.fetch(simd, self.state, input / WINDOW, tile, input % WINDOW),
                 None => Tile::of_bits(&self.board.start[input], tile),
             };
         }
-        self.program.forward(simd, self.coefficients, values);
+        self.program.forward(simd, self.coefficients, &mut work.gates, recorded);
+        let values = self.program.values(&mut work.gates, recorded);
         work.next.clear();
-        for output in &self.program.outputs {
-            work.next.push(values[output.value as usize]);
+        for &output in &self.program.outputs {
+            work.next.push(values[place(output)]);
         }
         if let Some(updates) = &self.board.updates[self.index] {
             let updates = Tile::of_bits(updates, tile);
@@ -80,22 +82,23 @@ impl Tick<'_> {
         if let Some(gather) = self.gather.filter(|_| self.index + 1 < self.board.ticks) {
             for (plane, &(input, _)) in self.program.inputs.iter().enumerate() {
                 // A cell is read at some position by the neighbour at the opposite one.
-                slopes[input / WINDOW].add(&gather.fetch(later, plane, tile, WINDOW - 1 - input % WINDOW));
+                slopes[input / WINDOW].add(&gather.fetch(simd, later, plane, tile, WINDOW - 1 - input % WINDOW));
             }
         }
         let scored = self.index + 1 >= self.board.scored_from;
         let loss = if scored { objective.score(self.board, tile, next, slopes) } else { 0.0 };
         self.clear_damaged(tile, slopes);
         let updates = self.board.updates[self.index].as_ref().map(|updates| Tile::of_bits(updates, tile));
+        let gradients = self.program.gradients(gates);
         for (slope, output) in slopes.iter_mut().zip(&self.program.outputs) {
             let through_gates = if let Some(updates) = &updates { slope.times(updates) } else { *slope };
-            gates.gradients[output.gradient as usize].add(&through_gates);
+            gradients[output.slot].add(&through_gates);
             // What remains belongs to the cells that kept their state.
             *slope = slope.minus(&through_gates);
         }
         self.program.backward(simd, self.coefficients, gates, sums);
         for (plane, &(input, signal)) in self.program.inputs.iter().enumerate() {
-            let mut slope = std::mem::take(&mut gates.gradients[signal.gradient as usize]);
+            let mut slope = gates.slots[signal.slot];
             if updates.is_some() && input % WINDOW == CENTRE {
                 slope.add(&slopes[input / WINDOW]);
             }

@@ -36,6 +36,13 @@ pub struct Parameters {
     pub moments: Vec<[[f32; 16]; 2]>,
 }
 
+/// What the logits stand for.
+pub struct Mixture {
+    /// Their softmax, or their sigmoids.
+    shares: Vec<[f32; 16]>,
+    pub coefficients: Vec<[f32; 4]>,
+}
+
 impl Parameters {
     pub fn new(form: Form, logits: &[f32]) -> Self {
         let mut padded = vec![[0.0; 16]; logits.len().div_ceil(16)];
@@ -52,52 +59,49 @@ impl Parameters {
         self.logits.len() * 16 / self.form.width()
     }
 
-    pub fn write_coefficients(&self, coefficients: &mut [[f32; 4]]) {
-        let per_vector = 16 / self.form.width();
-        dispatch!(simd => {
-            for (logits, into) in self.logits.iter().zip(coefficients.chunks_mut(per_vector)) {
-                write_coefficients(simd, self.form, f32x16::from_slice(simd, logits), into);
-            }
-        });
+    pub fn mixture(&self) -> Mixture {
+        let mut mixture = Mixture { shares: self.logits.clone(), coefficients: vec![[0.0; 4]; self.units()] };
+        dispatch!(simd => mix(simd, self.form, &self.logits, &mut mixture.shares, &mut mixture.coefficients));
+        mixture
     }
 
     /// The gradient of every logit, from the partial `sums` of the coefficients' gradients.
-    pub fn gradients(&self, sums: &[Vec<[f32; 4]>]) -> Vec<[f32; 16]> {
+    pub fn gradients(&self, mixture: &Mixture, sums: &[Vec<[f32; 4]>]) -> Vec<[f32; 16]> {
         let per_vector = 16 / self.form.width();
         dispatch!(simd => {
-            let vectors = self.logits.iter().map(|logits| f32x16::from_slice(simd, logits)).enumerate();
-            vectors.map(|(index, logits)| gradient(simd, self.form, logits, sums, index * per_vector).to_array()).collect()
+            let vectors = mixture.shares.iter().enumerate();
+            vectors.map(|(index, shares)| gradient(simd, self.form, shares, sums, index * per_vector).to_array()).collect()
         })
     }
 
-    /// Takes one optimiser step, and brings `coefficients` up to date.
-    pub fn descend(&mut self, adam: Adam, sums: &[Vec<[f32; 4]>], coefficients: &mut [[f32; 4]]) {
+    /// Takes one optimiser step, and brings `mixture` up to date.
+    pub fn descend(&mut self, adam: Adam, sums: &[Vec<[f32; 4]>], mixture: &mut Mixture) {
         let (form, per_vector) = (self.form, 16 / self.form.width());
-        let vectors =
-            self.logits.par_chunks_mut(CHUNK / per_vector).zip(self.moments.par_chunks_mut(CHUNK / per_vector));
-        vectors.zip(coefficients.par_chunks_mut(CHUNK)).enumerate().for_each(|(chunk, ((logits, moments), coefficients))| {
-            without_denormals(|| dispatch!(simd => {
-                // Separate loops keep each chain of dependent operations short enough to overlap with the next.
-                for (index, (logits, [mean, square])) in logits.iter_mut().zip(moments).enumerate() {
-                    let old = f32x16::from_slice(simd, logits);
-                    let slope = gradient(simd, form, old, sums, chunk * CHUNK + index * per_vector).max(-CLIP).min(CLIP);
-                    let mut moments = [f32x16::from_slice(simd, mean), f32x16::from_slice(simd, square)];
-                    adam.update(old, slope, &mut moments).store_slice(logits);
-                    moments[0].store_slice(mean);
-                    moments[1].store_slice(square);
-                }
-                for (logits, into) in logits.iter().zip(coefficients.chunks_mut(per_vector)) {
-                    write_coefficients(simd, form, f32x16::from_slice(simd, logits), into);
-                }
-            }));
+        let chunks = (
+            self.logits.par_chunks_mut(CHUNK / per_vector),
+            self.moments.par_chunks_mut(CHUNK / per_vector),
+            mixture.shares.par_chunks_mut(CHUNK / per_vector),
+            mixture.coefficients.par_chunks_mut(CHUNK),
+        );
+        chunks.into_par_iter().enumerate().for_each(|(chunk, (logits, moments, shares, coefficients))| {
+            without_denormals(|| {
+                dispatch!(simd => {
+                    // Separate loops keep each chain of dependent operations short enough to overlap with the next.
+                    for (index, shares) in shares.iter_mut().enumerate() {
+                        gradient(simd, form, shares, sums, chunk * CHUNK + index * per_vector).store_slice(shares);
+                    }
+                    for ((logits, [mean, square]), slope) in logits.iter_mut().zip(moments).zip(&*shares) {
+                        let slope = f32x16::from_slice(simd, slope).max(-CLIP).min(CLIP);
+                        let mut moments = [f32x16::from_slice(simd, mean), f32x16::from_slice(simd, square)];
+                        adam.update(f32x16::from_slice(simd, logits), slope, &mut moments).store_slice(logits);
+                        moments[0].store_slice(mean);
+                        moments[1].store_slice(square);
+                    }
+                    mix(simd, form, logits, shares, coefficients);
+                })
+            });
         });
     }
-}
-
-#[inline(always)]
-fn softmax<S: Simd>(simd: S, logits: f32x16<S>) -> f32x16<S> {
-    let weights = exp(simd, logits - logits.reduce_max());
-    weights * (1.0 / weights.reduce_sum())
 }
 
 #[inline(always)]
@@ -106,16 +110,36 @@ fn polynomial<S: Simd>(simd: S, coefficient: usize) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn write_coefficients<S: Simd>(simd: S, form: Form, logits: f32x16<S>, into: &mut [[f32; 4]]) {
+fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 16]], coefficients: &mut [[f32; 4]]) {
     match form {
         Form::Softmax => {
-            let p = softmax(simd, logits);
-            let terms =
-                [p * polynomial(simd, 0), p * polynomial(simd, 1), p * polynomial(simd, 2), p * polynomial(simd, 3)];
-            totals(terms).store_slice(&mut into[0]);
+            for (logits, shares) in logits.iter().zip(&mut *shares) {
+                let logits = f32x16::from_slice(simd, logits);
+                (logits - logits.reduce_max()).store_slice(shares);
+            }
+            for shares in &mut *shares {
+                exp(simd, f32x16::from_slice(simd, shares)).store_slice(shares);
+            }
+            for shares in &mut *shares {
+                let weights = f32x16::from_slice(simd, shares);
+                (weights * (1.0 / weights.reduce_sum())).store_slice(shares);
+            }
+            for (shares, into) in shares.iter().zip(coefficients) {
+                let p = f32x16::from_slice(simd, shares);
+                let terms = [
+                    p * polynomial(simd, 0),
+                    p * polynomial(simd, 1),
+                    p * polynomial(simd, 2),
+                    p * polynomial(simd, 3),
+                ];
+                totals(terms).store_slice(into);
+            }
         }
         Form::Rows => {
-            for (into, rows) in into.iter_mut().zip(sigmoid(simd, logits).to_array().as_chunks().0) {
+            for (logits, shares) in logits.iter().zip(&mut *shares) {
+                sigmoid(simd, f32x16::from_slice(simd, logits)).store_slice(shares);
+            }
+            for (into, rows) in coefficients.iter_mut().zip(shares.as_flattened().as_chunks().0) {
                 *into = coefficients_of(*rows);
             }
         }
@@ -123,7 +147,8 @@ fn write_coefficients<S: Simd>(simd: S, form: Form, logits: f32x16<S>, into: &mu
 }
 
 #[inline(always)]
-fn gradient<S: Simd>(simd: S, form: Form, logits: f32x16<S>, sums: &[Vec<[f32; 4]>], unit: usize) -> f32x16<S> {
+fn gradient<S: Simd>(simd: S, form: Form, shares: &[f32; 16], sums: &[Vec<[f32; 4]>], unit: usize) -> f32x16<S> {
+    let p = f32x16::from_slice(simd, shares);
     match form {
         Form::Softmax => {
             let mut total = fearless_simd::f32x4::splat(simd, 0.0);
@@ -134,7 +159,6 @@ fn gradient<S: Simd>(simd: S, form: Form, logits: f32x16<S>, sums: &[Vec<[f32; 4
             for (coefficient, slope) in total.to_array().into_iter().enumerate() {
                 by_function = polynomial(simd, coefficient).mul_add(slope, by_function);
             }
-            let p = softmax(simd, logits);
             p * (by_function - (p * by_function).reduce_sum())
         }
         Form::Rows => {
@@ -147,7 +171,6 @@ fn gradient<S: Simd>(simd: S, form: Form, logits: f32x16<S>, sums: &[Vec<[f32; 4
                 let [g0, g1, g2, g3] = *unit;
                 *unit = [(g0 - g1) - (g2 - g3), g2 - g3, g1 - g3, g3];
             }
-            let p = sigmoid(simd, logits);
             f32x16::from_slice(simd, &by_row) * p * (-p + 1.0)
         }
     }

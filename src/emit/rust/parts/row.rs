@@ -50,15 +50,18 @@ macro_rules! row_loop {
                         unsafe {
                             column(at, &mut left, spill);
                             column(at.moved(1, 0), &mut middle, spill);
-                            for x in 0..strip.min(columns - first) {
-                                // Gates read many channels in no order, which the CPU cannot foresee.
-                                if STRIDE >= 8 && part == 0 && columns > 1 {
-                                    let ahead = at.moved(x + 3, 0);
-                                    for channel in 0..STRIDE {
-                                        ahead.rows.iter().for_each(|row| word::prefetch(row.wrapping_add(channel)));
-                                        word::prefetch(at.moved(x + 1, 0).out.wrapping_add(channel));
-                                    }
-                                }
+                            let (count, mut x) = (strip.min(columns - first), 0);
+                            // After three cells the shared values are back in their registers, and none has to move.
+                            while SHARED > 0 && STRIDE < 4 && x + 3 <= count {
+                                column(at.moved(x + 2, 0), &mut right, spill);
+                                cell(at.moved(x, 0), [&left, &middle, &right], spill);
+                                column(at.moved(x + 3, 0), &mut left, spill);
+                                cell(at.moved(x + 1, 0), [&middle, &right, &left], spill);
+                                column(at.moved(x + 4, 0), &mut middle, spill);
+                                cell(at.moved(x + 2, 0), [&right, &left, &middle], spill);
+                                x += 3;
+                            }
+                            for x in x..count {
                                 column(at.moved(x + 2, 0), &mut right, spill);
                                 cell(at.moved(x, 0), [&left, &middle, &right], spill);
                                 (left, middle) = (middle, right);
