@@ -17,6 +17,17 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The median time of a gradient step in ms, from the progress reports.
+pub fn step_time(recipe: &Recipe, options: &Options) -> Result<f64> {
+    let marks = std::sync::Mutex::new(Vec::new());
+    train(recipe, options, &|update| marks.lock().unwrap().push((std::time::Instant::now(), update.done)))?;
+    let marks = marks.into_inner().unwrap();
+    let time = |pair: &[(std::time::Instant, usize)]| {
+        (pair[1].0 - pair[0].0).as_secs_f64() * 1e3 / (pair[1].1 - pair[0].1) as f64
+    };
+    Ok(median(marks.windows(2).map(time).collect()))
+}
+
 pub fn steps() -> Result<()> {
     header("One step of the published recipe, ms", &["Task", "gatefold", "Tuned JAX", "Ratio"]);
     for (preset, peer) in [
@@ -28,15 +39,7 @@ pub fn steps() -> Result<()> {
     ] {
         let options =
             Options { paper: true, iterations: Some(if preset == "life" { 2000 } else { 100 }), ..Options::default() };
-        let (recipe, marks) = (recipe(preset)?, std::sync::Mutex::new(Vec::new()));
-        train(&recipe, &options, &|update| marks.lock().unwrap().push((std::time::Instant::now(), update.done)))?;
-        let marks = marks.into_inner().unwrap();
-        let ours = median(
-            marks
-                .windows(2)
-                .map(|pair| (pair[1].0 - pair[0].0).as_secs_f64() * 1e3 / (pair[1].1 - pair[0].1) as f64)
-                .collect(),
-        );
+        let ours = step_time(&recipe(preset)?, &options)?;
         let theirs = shared("peers/jax_train_step.py")
             .and_then(|script| number_after(&output_of("python3", &[&script, peer])?, peer, 0));
         println!(

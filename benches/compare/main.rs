@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench compare [-- SECTION...]`
 
+mod classifiers;
 mod kernels;
 mod learning;
 mod others;
@@ -50,12 +51,13 @@ fn figure(value: impl Into<Option<f64>>) -> String {
 
 fn main() -> gatefold::Result<()> {
     type Section = fn() -> gatefold::Result<()>;
-    let sections: [(&str, Section); 8] = [
+    let sections: [(&str, Section); 9] = [
         ("life", kernels::life),
         ("pictures", kernels::pictures),
         ("rings", others::rings),
         ("optimiser", others::optimiser),
-        ("inference", others::inference),
+        ("inference", classifiers::inference),
+        ("classifier", classifiers::step),
         ("steps", learning::steps),
         ("seeds", learning::seeds),
         ("study", learning::study),

@@ -1,9 +1,9 @@
 use crate::{fastest, figure, header, number_after, output_of, shared, timed};
 use gatefold::Result;
-use gatefold::formats::{self, array::Array};
+use gatefold::formats;
 use gatefold::grid::{Allocation, Boundary};
 use gatefold::opt::{Effort, optimise};
-use gatefold::sim::{Predictor, Rings, Settings};
+use gatefold::sim::Rings;
 
 pub fn rings() -> Result<()> {
     header(
@@ -55,27 +55,6 @@ pub fn optimiser() -> Result<()> {
             theirs(" script"),
             ours(Effort::High)?,
             theirs(" deepsyn")
-        );
-    }
-    Ok(())
-}
-
-pub fn inference() -> Result<()> {
-    let Some((file, inputs)) = shared("data/torchlogix/fashion.json").zip(shared("data/torchlogix/inputs.npy")) else {
-        return Ok(());
-    };
-    header("torchlogix's Fashion-MNIST circuit, bytes to scores on one thread", &["Images", "M images/s"]);
-    let circuit = optimise(&formats::load(&file)?.circuit, None, Effort::Default, &|_| {})?.circuit;
-    let (predictor, images) = (
-        Predictor::new(&circuit, Settings { threads: 1, ..Settings::default() })?,
-        Array::open(inputs.as_ref())?.into_small(1)?,
-    );
-    for copies in [1, 20, 200] {
-        let images = images.repeat(copies);
-        println!(
-            "| {} | {} |",
-            515 * copies,
-            figure(515e-6 * copies as f64 / fastest(20, || predictor.predict(&images)))
         );
     }
     Ok(())

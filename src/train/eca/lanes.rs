@@ -85,10 +85,11 @@ impl<S: Simd> Networks<S> {
     /// `watch` sees each step's number and errors.
     #[inline(always)]
     pub fn train(&mut self, steps: usize, mut watch: impl FnMut(usize, &[f32x16<S>; 8])) {
-        let rate = if self.method == Method::Reliable { 0.02 } else { 0.005 };
+        // A short memory of squared gradients leaves plateaus sooner.
+        let (rate, memory) = if self.method == Method::Reliable { (0.02, 0.99) } else { (0.005, 0.999) };
         let mut moments = [[f32x16::splat(self.simd, 0.0); 2]; PARAMETERS];
         for step in 0..steps {
-            let ((slopes, errors), adam) = (self.gradient(), Adam::new(step, rate, [0.9, 0.999], 0.0));
+            let ((slopes, errors), adam) = (self.gradient(), Adam::new(step, rate, [0.9, memory], 0.0));
             watch(step, &errors);
             for index in 0..PARAMETERS {
                 self.weights[index] = adam.update(self.weights[index], slopes[index], &mut moments[index]);
