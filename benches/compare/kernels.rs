@@ -11,32 +11,41 @@ fn compiled() -> Settings {
     Settings { engine: Engine::Compiled, threads: 1, ..Settings::default() }
 }
 
-/// G cell updates a second. The time does not depend on the cells' values.
-fn rate(circuit: &Circuit, world: World, size: &str, samples: usize, settings: Settings) -> Result<f64> {
+/// Times a case once, in G cell updates a second.
+type Timer = Box<dyn FnMut() -> Option<f64>>;
+
+/// The time does not depend on the cells' values.
+fn timer(circuit: &Circuit, world: World, size: &str, samples: usize, settings: Settings) -> Result<Timer> {
     let size: gatefold::grid::Size = size.parse()?;
-    let steps = ((1 << 38) / (size.cells() * samples * (circuit.gate_count() + 4 * circuit.ports().outputs()))).max(96);
+    let steps =
+        ((1 << 40) / (size.cells() * samples * (circuit.gate_count() + 16 * circuit.ports().outputs()))).max(96);
     let mut run = Simulation::new(circuit, world, size, samples, 1 << 30, settings)?;
-    Ok((size.cells() * samples * steps) as f64 / fastest(3, || run.advance(steps)) / 1e9)
+    Ok(Box::new(move || Some((size.cells() * samples * steps) as f64 / timed(|| run.advance(steps)).0 / 1e9)))
+}
+
+/// The best of several rounds over all `timers`, so that a busy moment does not fall on one case alone.
+fn best_rates(rounds: usize, timers: &mut [Timer]) -> Vec<Option<f64>> {
+    let mut best = vec![None::<f64>; timers.len()];
+    for _ in 0..rounds {
+        for (best, timer) in best.iter_mut().zip(&mut *timers) {
+            *best = timer().into_iter().chain(*best).reduce(f64::max);
+        }
+    }
+    best
 }
 
 fn hand_written(side: usize) -> Option<f64> {
     let folder = tempfile::tempdir().ok().filter(|_| Path::Avx512.is_available() && side.is_multiple_of(2048))?;
     let program = folder.path().join("life").display().to_string();
     output_of("cc", &["-O3", "-march=native", &shared("peers/life_avx512.c")?, "-o", &program])?;
-    number_after(&output_of(&program, &[&side.to_string(), &((1 << 36) / (side * side)).to_string()])?, "", 0)
+    number_after(&output_of(&program, &[&side.to_string(), &((1 << 35) / (side * side)).to_string()])?, "", 0)
 }
 
-/// `LIFEALG` names a build of rokicki/lifealg. Two lengths of run cancel its start-up.
+/// `LIFEALG` names a build of rokicki/lifealg.
 fn lifealg(side: usize) -> Option<f64> {
-    let (program, steps, side_text) = (std::env::var("LIFEALG").ok()?, (1 << 36) / (side * side), side.to_string());
-    let run = |steps: usize| {
-        output_of(
-            &program,
-            &["-r", "-w", &side_text, "-h", &side_text, "-i", &steps.to_string(), "-m", &steps.to_string(), "avx23"],
-        )
-    };
-    let [(short, _), (long, said)] = [2, steps + 2].map(|steps| timed(|| run(steps)));
-    said.map(|_| (side * side * steps) as f64 / (long - short) / 1e9)
+    let [side, steps] = [side, (1 << 35) / (side * side)].map(|number| number.to_string());
+    let arguments = ["-r", "-w", &side, "-h", &side, "-i", &steps, "-m", &steps, "avx23"];
+    Some(number_after(&output_of(&std::env::var("LIFEALG").ok()?, &arguments)?, "cgps", 0)? / 1e9)
 }
 
 pub fn life() -> Result<()> {
@@ -46,40 +55,31 @@ pub fn life() -> Result<()> {
         "Learned Life, G cell updates/s",
         &["Case", "gatefold", "Against 4096²", "`life_avx512.c`", "lifealg `avx23`"],
     );
-    let usual = rate(&life, World::default(), "4096x4096", 1, compiled())?;
-    let row = |case: &str, rate: f64, side: Option<usize>| {
-        println!(
-            "| {case} | {} | {:.2} | {} | {} |",
-            figure(rate),
-            rate / usual,
-            figure(side.and_then(hand_written)),
-            figure(side.and_then(lifealg))
-        );
-    };
-    row("4096x4096", usual, Some(4096));
-    for (size, side) in [
-        ("2048x2048", Some(2048)),
-        ("16384x16384", Some(16384)),
-        ("512x512", Some(512)),
-        ("1000x1000", None),
-        ("4097x3001", None),
-    ] {
-        row(size, rate(&life, World::default(), size, 1, compiled())?, side);
+    let plain = |size, side| (String::from(size), size, side, Boundary::Wrap, compiled());
+    let varied = |case: &str, size, settings| (case.into(), size, None, Boundary::Wrap, settings);
+    let mut cases = vec![
+        plain("4096x4096", Some(4096)),
+        plain("2048x2048", Some(2048)),
+        plain("16384x16384", Some(16384)),
+        plain("512x512", Some(512)),
+        plain("1000x1000", None),
+        plain("4097x3001", None),
+        ("zero boundary".into(), "4096x4096", None, Boundary::Zero, compiled()),
+        varied("two threads", "4096x4096", Settings { threads: 2, ..compiled() }),
+        varied("two threads, 16384x16384", "16384x16384", Settings { threads: 2, ..compiled() }),
+        varied("interpreter", "4096x4096", Settings { engine: Engine::Interpreter, ..compiled() }),
+    ];
+    let lower = Path::ALL.into_iter().filter(|path| path.is_available() && *path != compiled().path);
+    cases.extend(lower.map(|path| varied(&format!("{path:?} path"), "4096x4096", Settings { path, ..compiled() })));
+    let mut timers = Vec::new();
+    for &(_, size, side, boundary, settings) in &cases {
+        timers.push(timer(&life, World { boundary, ..World::default() }, size, 1, settings)?);
+        timers.extend([hand_written, lifealg].map(|peer| Box::new(move || side.and_then(peer)) as Timer));
     }
-    for (case, size, boundary, settings) in [
-        ("zero boundary", "4096x4096", Boundary::Zero, compiled()),
-        ("two threads", "4096x4096", Boundary::Wrap, Settings { threads: 2, ..compiled() }),
-        ("two threads, 16384x16384", "16384x16384", Boundary::Wrap, Settings { threads: 2, ..compiled() }),
-        ("interpreter", "4096x4096", Boundary::Wrap, Settings { engine: Engine::Interpreter, ..compiled() }),
-    ] {
-        row(case, rate(&life, World { boundary, ..World::default() }, size, 1, settings)?, None);
-    }
-    for path in Path::ALL.into_iter().filter(|path| path.is_available() && *path != compiled().path) {
-        row(
-            &format!("{path:?} path"),
-            rate(&life, World::default(), "4096x4096", 1, Settings { path, ..compiled() })?,
-            None,
-        );
+    let rates = best_rates(7, &mut timers);
+    for (case, own) in cases.iter().zip(rates.chunks(3)) {
+        let share = own[0].zip(rates[0]).map(|(own, usual)| own / usual);
+        println!("| {} | {} |", case.0, [own[0], share, own[1], own[2]].map(figure).join(" | "));
     }
     Ok(())
 }
@@ -140,8 +140,9 @@ pub fn pictures() -> Result<()> {
             let asynchronous = World { chance: 0.6.try_into()?, ..World::default() };
             let rates =
                 [(World::default(), "1024x1024", 1), (World::default(), "16x16", 4096), (asynchronous, "1024x1024", 1)];
-            let rates =
-                rates.map(|(world, size, samples)| figure(rate(&circuit, world, size, samples, compiled()).ok()));
+            let timers = rates.map(|(world, size, samples)| timer(&circuit, world, size, samples, compiled()));
+            let rates = best_rates(5, &mut timers.into_iter().collect::<Result<Vec<_>>>()?);
+            let rates: Vec<String> = rates.into_iter().map(figure).collect();
             println!(
                 "| {name}, {state} | {}, {} | {} | {} |",
                 circuit.gate_count(),

@@ -3,18 +3,21 @@
 //! A grid is cut into equal blocks, side by side in the lanes of a slot and one above another in the slots. A word
 //! holds the same cell of every block, so a cell's neighbours are whole words and only the blocks' edges need shifts.
 //! Lanes and slots that are left over hold further samples; what does not fit one set of words forms further groups.
+//! A very wide grid is first cut into panels, which lie in the slots as samples do, so that its rows stay short.
 
 /// The cutting of `samples` grids into blocks.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Layout {
-    /// Cells in a row of the grid.
+    /// Cells in a row of a panel.
     pub width: usize,
+    /// Panels in a grid. If there are several, they fill the slots.
+    pub panels: usize,
     /// Rows of the grid.
     pub height: usize,
     /// Grids.
     pub samples: usize,
-    /// Blocks side by side.
+    /// Blocks side by side in a panel.
     pub across: usize,
     /// Blocks one above another.
     pub down: usize,
@@ -27,34 +30,56 @@ pub struct Layout {
 impl Layout {
     /// The cutting that needs the least work for `stride` words a column.
     pub fn new(width: usize, height: usize, samples: usize, stride: usize) -> Self {
-        let cut = |across: usize, down: usize| {
+        let cut = |panels: usize, across: usize, down: usize| {
+            let width = width / panels;
             let (columns, rows) = (width.div_ceil(across), height.div_ceil(down));
-            Self { width, height, samples, across: width.div_ceil(columns), down: height.div_ceil(rows), columns, rows }
+            Self {
+                width,
+                panels,
+                height,
+                samples,
+                across: width.div_ceil(columns),
+                down: height.div_ceil(rows),
+                columns,
+                rows,
+            }
         };
         let work = |layout: &Self| {
-            // Three rows should stay in the second-level cache.
-            let spill = if layout.columns * stride > 2048 { 3 } else { 2 };
+            // Several rows should stay in the first-level cache, or at least in the second.
+            let spill = match layout.columns * stride {
+                0..=96 => 3,
+                97..=2048 => 4,
+                _ => 6,
+            };
             spill * layout.groups() * (layout.columns + 2) * (layout.rows + 1)
         };
-        let cuts = (1..=64).rev().flat_map(|across| [8, 4, 2, 1].map(|down| cut(across, down)));
-        cuts.min_by_key(work).unwrap_or_else(|| cut(64, 8))
+        let cuts = (1..=64).rev().flat_map(|across| [8, 4, 2, 1].map(|down| cut(1, across, down)));
+        let in_panels = (1..=3).map(|power| cut(1 << power, 64, 8 >> power));
+        let fits =
+            |layout: &Self| layout.grid_width() == width && layout.across > 32 && layout.down * layout.panels == 8;
+        cuts.chain(in_panels.filter(fits)).min_by_key(work).unwrap_or_else(|| cut(1, 64, 8))
     }
 
-    /// Samples that share their words.
+    /// Cells in a row of the grid.
+    pub fn grid_width(&self) -> usize {
+        self.width * self.panels
+    }
+
+    /// Panels that share their words.
     pub fn group_size(&self) -> usize {
         (64 / self.across) * (8 / self.down)
     }
 
     /// Sets of words.
     pub fn groups(&self) -> usize {
-        self.samples.div_ceil(self.group_size())
+        (self.samples * self.panels).div_ceil(self.group_size())
     }
 
-    /// The group, block row, slot and first lane of row `y` of a sample.
-    pub fn locate(&self, sample: usize, y: usize) -> (usize, usize, usize, usize) {
-        let (member, in_slot) = (sample % self.group_size(), 64 / self.across);
+    /// The group, block row, slot and first lane of row `y` of a panel. Panels are counted through all samples.
+    pub fn locate(&self, panel: usize, y: usize) -> (usize, usize, usize, usize) {
+        let (member, in_slot) = (panel % self.group_size(), 64 / self.across);
         let slot = member / in_slot * self.down + y / self.rows;
-        (sample / self.group_size(), y % self.rows, slot, member % in_slot * self.across)
+        (panel / self.group_size(), y % self.rows, slot, member % in_slot * self.across)
     }
 
     /// The lanes of the leftmost blocks.
@@ -62,7 +87,12 @@ impl Layout {
         (0..64 / self.across).map(|sample| 1 << (sample * self.across)).sum()
     }
 
-    /// Columns of the rightmost block that lie inside the grid.
+    /// The column of the grid that `column` of a slot's lane stands for.
+    pub fn grid_column(&self, slot: usize, lane: usize, column: usize) -> usize {
+        slot / self.down % self.panels * self.width + lane % self.across * self.columns + column
+    }
+
+    /// Columns of the rightmost block that lie inside the panel.
     pub fn last_columns(&self) -> usize {
         self.width - (self.across - 1) * self.columns
     }

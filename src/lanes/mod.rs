@@ -7,5 +7,6 @@ pub mod chance;
 pub mod layout;
 pub mod packed;
 pub mod passes;
+pub mod seam;
 pub mod sweep;
 pub mod word;

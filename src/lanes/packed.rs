@@ -2,7 +2,8 @@
 
 use super::chance;
 use super::layout::Layout;
-use super::sweep::{MOST_TICKS, Seam};
+use super::seam::Seam;
+use super::sweep::MOST_TICKS;
 use super::word::{Word, stride_for};
 use std::ops::Range;
 
@@ -10,6 +11,9 @@ use std::ops::Range;
 const RING_WORDS: usize = 12_288;
 /// Words of a state that is likely to come from main memory.
 const FAR_WORDS: usize = 1 << 18;
+
+/// The words of one row of a panel, its slot and its first lane.
+type Place = (Range<usize>, usize, usize);
 
 /// Bit planes of every cell, with spare rows above and below each group's blocks.
 #[derive(Clone)]
@@ -39,17 +43,31 @@ impl Planes {
         (group * (self.layout.rows + 2 * self.margin) + self.margin + row) * self.row_length()
     }
 
-    /// The words of row `y` of a sample, its slot and its first lane.
-    fn find(&self, sample: usize, y: usize) -> (Range<usize>, usize, usize) {
+    fn find(&self, sample: usize, panel: usize, y: usize) -> Place {
         assert!(sample < self.layout.samples && y < self.layout.height, "no such row");
-        let (group, row, slot, lane) = self.layout.locate(sample, y);
+        let (group, row, slot, lane) = self.layout.locate(sample * self.layout.panels + panel, y);
         let start = self.row_start(group, row) + self.halo * self.stride;
         (start..start + self.layout.columns * self.stride, slot, lane)
     }
 
     fn set_row(&mut self, sample: usize, y: usize, values: &[u8], scratch: &mut Vec<u8>) {
-        assert_eq!(values.len(), self.layout.width * self.count, "a row is width × channels bytes");
-        let (words, slot, lane) = self.find(sample, y);
+        for (panel, values) in values.chunks(self.panel_length(values)).enumerate() {
+            self.set_panel(self.find(sample, panel, y), values, scratch);
+        }
+    }
+
+    fn get_row(&self, sample: usize, y: usize, values: &mut [u8], scratch: &mut Vec<u8>) {
+        for (panel, values) in values.chunks_mut(self.panel_length(values)).enumerate() {
+            self.get_panel(self.find(sample, panel, y), values, scratch);
+        }
+    }
+
+    fn panel_length(&self, row: &[u8]) -> usize {
+        assert_eq!(row.len(), self.layout.grid_width() * self.count, "a row is width × channels bytes");
+        self.layout.width * self.count
+    }
+
+    fn set_panel(&mut self, (words, slot, lane): Place, values: &[u8], scratch: &mut Vec<u8>) {
         let (length, mask) = (self.layout.columns * self.count, u64::MAX >> (64 - self.layout.across));
         // Eight blocks at a time become the bits of a byte, which vectorises.
         scratch.clear();
@@ -67,9 +85,7 @@ impl Planes {
         }
     }
 
-    fn get_row(&self, sample: usize, y: usize, values: &mut [u8], scratch: &mut Vec<u8>) {
-        assert_eq!(values.len(), self.layout.width * self.count, "a row is width × channels bytes");
-        let (words, slot, lane) = self.find(sample, y);
+    fn get_panel(&self, (words, slot, lane): Place, values: &mut [u8], scratch: &mut Vec<u8>) {
         let length = self.layout.columns * self.count;
         scratch.resize(8 * length, 0);
         for (index, word) in self.words[words].chunks(self.stride).flat_map(|column| &column[..self.count]).enumerate()
@@ -87,8 +103,8 @@ impl Planes {
 
     /// Sets every row from `fill(sample, y, bytes)`, with bit `b` of each byte in plane `b`.
     fn set_bytes(&mut self, mut fill: impl FnMut(usize, usize, &mut [u8])) {
-        let (mut bytes, mut scratch) = (vec![0; self.layout.width], Vec::new());
-        let mut bits = vec![0; self.layout.width * self.count];
+        let (mut bytes, mut scratch) = (vec![0; self.layout.grid_width()], Vec::new());
+        let mut bits = vec![0; bytes.len() * self.count];
         let Layout { samples, height, .. } = self.layout;
         for (sample, y) in (0..samples).flat_map(|sample| (0..height).map(move |y| (sample, y))) {
             fill(sample, y, &mut bytes);
@@ -112,7 +128,7 @@ pub(super) struct Updates {
 #[derive(Clone)]
 pub(super) struct Registers {
     /// For each column, the lanes of each bit.
-    pub columns: Vec<[u64; 31]>,
+    pub columns: Vec<[Word; 31]>,
     /// For each row, spare ones too, the register of each slot.
     pub rows: Vec<[u32; 8]>,
 }
@@ -121,7 +137,7 @@ impl Registers {
     /// As [`chance::advance`].
     pub fn advance(&mut self) {
         for bits in &mut self.columns {
-            let fresh: [u64; 8] = std::array::from_fn(|bit| bits[bit + 23] ^ bits[bit + 20]);
+            let fresh: [Word; 8] = std::array::from_fn(|bit| bits[bit + 23] ^ bits[bit + 20]);
             bits.copy_within(..23, 8);
             bits[..8].copy_from_slice(&fresh);
         }
@@ -159,15 +175,15 @@ impl Packed {
         assert!(width > 0 && height > 0 && channels > 0, "a grid needs at least one cell");
         let stride = stride_for(channels);
         let layout = Layout::new(width, height, samples, stride);
-        let (columns, last_columns, span) = (layout.columns, layout.last_columns(), layout.across as u32 - 1);
+
         // Each further tick in a sweep costs two more rows of work and two of cache. Any cache beats main memory.
-        let length = (columns + 2) * stride;
+        let length = (layout.columns + 2) * stride;
         let least = if layout.rows * length > FAR_WORDS { (layout.rows / 16).clamp(1, 8) } else { 1 };
         let depth = (layout.rows / 32).min(1 + RING_WORDS / (2 * length)).clamp(least, MOST_TICKS);
         let state = Planes::new(layout, channels, stride, 1, depth);
         Self {
             layout,
-            seam: Seam { columns, last_columns, first_lanes: layout.first_lanes(), span, wrap },
+            seam: Seam::new(&layout, wrap),
             depth,
             spare: state.words.clone(),
             state,
@@ -192,10 +208,11 @@ impl Packed {
 
     /// Sets every channel to 0 in some `columns` of row `y` of one sample.
     pub fn clear(&mut self, sample: usize, y: usize, columns: Range<usize>) {
-        assert!(columns.end <= self.layout.width, "no such column");
-        let ((words, slot, lane), stride) = (self.state.find(sample, y), self.state.stride);
+        assert!(columns.end <= self.layout.grid_width(), "no such column");
+        let (layout, stride) = (self.layout, self.state.stride);
         for x in columns {
-            let (block, column) = (x / self.layout.columns, x % self.layout.columns);
+            let (words, slot, lane) = self.state.find(sample, x / layout.width, y);
+            let (block, column) = (x % layout.width / layout.columns, x % layout.width % layout.columns);
             let cell = &mut self.state.words[words.start + column * stride..][..stride];
             cell.iter_mut().for_each(|word| word.0[slot] &= !(1 << (lane + block)));
         }
@@ -204,7 +221,7 @@ impl Packed {
 
     /// Gives each cell of every sample its rule number, in row-major order.
     pub fn set_rules(&mut self, rules: &[u8]) {
-        let width = self.layout.width;
+        let width = self.layout.grid_width();
         assert_eq!(rules.len(), width * self.layout.height, "an allocation is width × height bytes");
         if self.parameter_bits > 0 {
             self.parameters.set_bytes(|_, y, row| row.copy_from_slice(&rules[y * width..][..width]));
@@ -220,12 +237,14 @@ impl Packed {
             noise.set_bytes(|sample, y, row| chance::fill_noise(seed, sample, y, row));
             super::passes::fill_margins(&mut noise, &layout, self.depth);
             let column = |x: usize| {
-                let lanes: [u32; 64] = std::array::from_fn(|lane| {
-                    chance::column_register(seed, lane % layout.across * layout.columns + x)
-                });
-                std::array::from_fn(|bit| {
-                    lanes.iter().rev().fold(0, |word, register| (word << 1) | u64::from((register >> bit) & 1))
-                })
+                let mut bits = [Word::default(); 31];
+                for (slot, lane) in (0..512).map(|index| (index / 64, index % 64)) {
+                    let register = chance::column_register(seed, layout.grid_column(slot, lane, x));
+                    bits.iter_mut()
+                        .enumerate()
+                        .for_each(|(bit, word)| word.0[slot] |= u64::from((register >> bit) & 1) << lane);
+                }
+                bits
             };
             let row = |row| {
                 std::array::from_fn(|slot| chance::row_register(seed, layout.grid_row(slot, row, true).unwrap_or(0)))

@@ -3,6 +3,7 @@
 //! Each tick trails the one before by a row, and keeps only its last few rows, so the grid passes through the
 //! cache once. A band computes the rows around it that later ticks need, so bands never wait for each other.
 
+use super::seam::Seam;
 use super::word::{Rule, Word, one_word_at_a_time, prefetch};
 
 /// The bits of the column and row registers of the update generator, for one tick.
@@ -10,51 +11,9 @@ use super::word::{Rule, Word, one_word_at_a_time, prefetch};
 #[repr(C)]
 pub struct Draw {
     /// For each column, the lanes of each bit.
-    pub columns: *const [u64; 8],
+    pub columns: *const [Word; 8],
     /// For each row, the register of each slot; points at row 0.
     pub rows: *const [u32; 8],
-}
-
-/// How the ends of a row join up.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Seam {
-    /// The width of a block.
-    pub columns: usize,
-    /// Columns of the rightmost block that lie inside the grid.
-    pub last_columns: usize,
-    /// The lanes of the leftmost blocks.
-    pub first_lanes: u64,
-    /// Lanes from the leftmost block to the rightmost.
-    pub span: u32,
-    /// Whether the grid wraps.
-    pub wrap: bool,
-}
-
-impl Seam {
-    /// Fills the column to the left of the blocks, and the one after the grid's or the block's last.
-    ///
-    /// # Safety
-    /// `row` must be valid for `columns + 2` columns.
-    #[inline(always)]
-    pub unsafe fn join(&self, row: *mut Word, stride: usize) {
-        let (first, last) = (Word::splat(self.first_lanes), Word::splat(self.first_lanes << self.span));
-        let around = Word::splat(u64::from(self.wrap).wrapping_neg());
-        for channel in 0..stride {
-            one_word_at_a_time();
-            // SAFETY: every column is between 0 and `columns + 1`.
-            unsafe {
-                let at = |column: usize| row.add(column * stride + channel);
-                let (start, end, edge) = (*at(1), *at(self.columns), *at(self.last_columns));
-                *at(0) = first.select(edge.map(|lanes| lanes >> self.span) & around, end.map(|lanes| lanes << 1));
-                let (next, beyond) = (start.map(|lanes| lanes >> 1), start.map(|lanes| lanes << self.span) & around);
-                *at(self.columns + 1) = last.select(beyond, next);
-                if self.last_columns < self.columns {
-                    *at(self.last_columns + 1) = last.select(beyond, *at(self.last_columns + 1));
-                }
-            }
-        }
-    }
 }
 
 /// One sweep. Pointers to rows point at row 0, and are valid `ticks` rows above and below the band.
@@ -193,7 +152,7 @@ unsafe fn keep_idle_cells(job: &Job, tick: usize, y: isize, old: *const Word, ne
             let noise = job.noise.offset((y * columns as isize + x as isize) * 8);
             let mut below = Word::default();
             for (bit, &row_bit) in row_bits.iter().enumerate() {
-                let drawn = *noise.add(bit) ^ Word::splat((*draw.columns.add(x))[bit]) ^ row_bit;
+                let drawn = *noise.add(bit) ^ (*draw.columns.add(x))[bit] ^ row_bit;
                 let level = Word::splat(u64::from((job.level >> bit) & 1).wrapping_neg());
                 below = (drawn ^ level).select(level, below);
             }

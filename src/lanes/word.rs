@@ -23,6 +23,16 @@ impl Word {
         self
     }
 
+    /// Each slot takes the one that is `slots` further on, around the end.
+    #[inline(always)]
+    pub fn rotated(self, slots: usize) -> Self {
+        let mut result = self;
+        for (slot, lanes) in result.0.iter_mut().enumerate() {
+            *lanes = self.0[(slot + slots) % 8];
+        }
+        result
+    }
+
     /// `one` where this is 1, else `zero`.
     #[inline(always)]
     pub fn select(self, one: Self, zero: Self) -> Self {

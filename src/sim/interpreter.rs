@@ -1,5 +1,6 @@
 //! A tape run one operation at a time, each over a strip of words.
 
+use super::operations::{Operation, Steps, operation};
 use crate::circuit::{Lit, Ports, Table, Tables};
 use crate::lanes::batch::{Batch, predict};
 use crate::lanes::sweep::{Job, sweep};
@@ -11,27 +12,32 @@ use crate::map::places::{Place, Strides, allocate};
 const SCRATCH_WORDS: usize = 400;
 
 /// Indices of a strip's base pointers: the three rows come first.
-const PARAMETERS: u32 = 3;
-const OUT: u32 = 4;
-const SCRATCH: u32 = 5;
+const PARAMETERS: u8 = 3;
+const OUT: u8 = 4;
+const SCRATCH: u8 = 5;
 
 /// A run of words: where it starts in one of the bases, and the step from each to the next.
 #[derive(Clone, Copy)]
 struct Operand {
-    base: u32,
+    base: u8,
     start: u32,
     step: u32,
 }
 
-type Bases = [*mut Word; 6];
-type Operation = unsafe fn(&Bases, &[Operand; 4], usize);
+/// Each array has the three operands, then the result.
+struct Instruction {
+    operation: Operation,
+    bases: [u8; 4],
+    starts: [u32; 4],
+    steps: Steps,
+}
 
 /// A tape, ready for one path.
 pub struct Interpreter {
     path: Path,
     strides: Strides,
-    /// The column stage, then the cell stage. The last operand is the result.
-    stages: [Vec<(Operation, [Operand; 4])>; 2],
+    /// The column stage, then the cell stage.
+    stages: [Vec<Instruction>; 2],
     strip: usize,
     scratch: usize,
 }
@@ -61,7 +67,7 @@ impl Interpreter {
         let strip = (SCRATCH_WORDS / slots.max(1)).clamp(8, 64);
         let slot =
             |slot: usize, skip: usize| Operand { base: SCRATCH, start: (slot * (strip + 3) + skip) as u32, step: 1 };
-        let strided = |base: u32, start: usize, step: usize| Operand { base, start: start as u32, step: step as u32 };
+        let strided = |base: u8, start: usize, step: usize| Operand { base, start: start as u32, step: step as u32 };
         let stages = [0, 1].map(|stage| {
             let (tables, (homes, slots, _)) = &stages[stage];
             let output = |output: usize| if stage == 0 { slot(output, 0) } else { strided(OUT, output, strides.out) };
@@ -71,7 +77,7 @@ impl Interpreter {
                 _ => {
                     match if stage == 0 { Strides::of_column_input(node - 1) } else { strides.of_cell_input(node - 1) }
                     {
-                        Place::State { row, word } => strided(row as u32, word, strides.out),
+                        Place::State { row, word } => strided(row as u8, word, strides.out),
                         Place::Parameter(word) => strided(PARAMETERS, word, strides.parameters),
                         Place::Shared { value, column } => slot(value, column),
                     }
@@ -80,7 +86,12 @@ impl Interpreter {
             let instruction = |table: &Table, result: Operand| {
                 let operands =
                     [0, 1, 2, 3].map(|index| table.reads.get(index).map_or(result, |&read| operand(read as usize)));
-                (operation(path, table.truth.rows(3) as u8), operands)
+                Instruction {
+                    operation: operation(path, table.truth.rows(3) as u8),
+                    bases: operands.map(|operand| operand.base),
+                    starts: operands.map(|operand| operand.start),
+                    steps: operands.map(|operand| operand.step * size_of::<Word>() as u32),
+                }
             };
             let copies = tables.outputs.iter().enumerate().filter(|&(index, lit)| homes[lit.node()] != Some(index));
             let copies = copies.map(|(index, &lit)| instruction(&Table::wire(lit).through(Lit::of), output(index)));
@@ -117,9 +128,12 @@ impl Rule for Worker<'_> {
             ];
             let count = (columns - x).min(*strip);
             for (stage, count) in stages.iter().zip([count + 2, count]) {
-                for (operation, operands) in stage {
+                for instruction in stage {
+                    let [a, b, c, result] = std::array::from_fn(|run| {
+                        bases[usize::from(instruction.bases[run])].wrapping_add(instruction.starts[run] as usize)
+                    });
                     // SAFETY: the caller vouches for the rows, and each slot of the scratch has `strip + 3` words.
-                    unsafe { operation(&bases, operands, count) };
+                    unsafe { (instruction.operation)(a, b, c, result, &instruction.steps, count) };
                 }
             }
             x += count;
@@ -166,88 +180,4 @@ impl Worker<'_> {
     pub unsafe fn predict(&mut self, batch: Batch) {
         on_path!(self, batch: Batch, |rule| predict(batch, rule, 8))
     }
-}
-
-#[inline(always)]
-unsafe fn each(bases: &Bases, operands: &[Operand; 4], count: usize, apply: impl Fn(Word, Word, Word) -> Word) {
-    let start = |index: usize| bases[operands[index].base as usize % 6].wrapping_add(operands[index].start as usize);
-    let (a, b, c, result) = (start(0), start(1), start(2), start(3));
-    let steps =
-        [operands[0].step as usize, operands[1].step as usize, operands[2].step as usize, operands[3].step as usize];
-    // SAFETY: the operands have `count` words each.
-    unsafe {
-        if steps == [1; 4] {
-            for x in 0..count {
-                *result.add(x) = apply(*a.add(x), *b.add(x), *c.add(x));
-            }
-        } else {
-            for x in 0..count {
-                *result.add(x * steps[3]) = apply(*a.add(x * steps[0]), *b.add(x * steps[1]), *c.add(x * steps[2]));
-            }
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f")]
-unsafe fn ternary<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
-    use std::arch::x86_64::_mm512_ternarylogic_epi64 as table;
-    let vector = |word: Word| bytemuck::cast(word.0);
-    // SAFETY: as for `each`.
-    unsafe {
-        each(bases, operands, count, |a, b, c| Word(bytemuck::cast(table::<TRUTH>(vector(c), vector(b), vector(a)))))
-    }
-}
-
-/// A function of two words. Spelling each out keeps the compiler from leaving constants in.
-#[inline(always)]
-fn pair(truth: i32, a: Word, b: Word) -> Word {
-    let plain = match if truth & 1 == 1 { !truth & 15 } else { truth & 15 } {
-        0 => Word::default(),
-        2 => a & !b,
-        4 => !a & b,
-        6 => a ^ b,
-        8 => a & b,
-        10 => a,
-        12 => b,
-        _ => a | b,
-    };
-    if truth & 1 == 1 { !plain } else { plain }
-}
-
-#[inline(always)]
-unsafe fn portable<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
-    // SAFETY: as for `each`.
-    unsafe {
-        each(
-            bases,
-            operands,
-            count,
-            #[inline(always)]
-            |a, b, c| pair(TRUTH, a, b) ^ (c & pair(TRUTH ^ TRUTH >> 4, a, b)),
-        )
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-unsafe fn avx2<const TRUTH: i32>(bases: &Bases, operands: &[Operand; 4], count: usize) {
-    // SAFETY: as for `each`.
-    unsafe { portable::<TRUTH>(bases, operands, count) }
-}
-
-fn operation(path: Path, truth: u8) -> Operation {
-    macro_rules! all {
-        ($function:ident) => { all!($function; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
-        ($function:ident; $($high:literal)*) => { const { &[$(all!($function, $high; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)),*] } };
-        ($function:ident, $high:literal; $($low:literal)*) => { [$($function::<{ $high << 4 | $low }> as Operation),*] };
-    }
-    let operations = match path {
-        #[cfg(target_arch = "x86_64")]
-        Path::Avx512 => all!(ternary),
-        #[cfg(target_arch = "x86_64")]
-        Path::Avx2 => all!(avx2),
-        _ => all!(portable),
-    };
-    operations.as_flattened()[usize::from(truth)]
 }

@@ -2,6 +2,7 @@
 
 mod compiled;
 mod interpreter;
+mod operations;
 mod predictor;
 mod ring_words;
 mod rings;

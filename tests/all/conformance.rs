@@ -89,6 +89,19 @@ fn several_ticks_a_sweep_on_several_threads() {
     }
 }
 
+/// These are cut into 2, 4 and 8 panels.
+#[test]
+fn wide_grids() {
+    for (seed, (size, channels)) in (0..).zip([((3998, 8), 2), ((2040, 6), 9), ((8000, 70), 5)]) {
+        for (boundary, probability) in [(Boundary::Wrap, 0.6), (Boundary::Zero, 1.0)] {
+            let damage = vec!["1500x3:1..2".parse().unwrap()];
+            let world =
+                World { boundary, chance: Chance::try_from(probability).unwrap(), seed, damage, ..World::default() };
+            agrees(&random_automaton(channels, 2, 20, seed), world, size, 2, 5, &[Engine::Interpreter]);
+        }
+    }
+}
+
 #[test]
 fn compiled_kernels_of_one_function_and_of_several() {
     for (channels, gates) in [(2, 20), (40, 2500)] {

@@ -14,7 +14,7 @@ macro_rules! lanes {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../lanes/", $name, ".rs")))),*] };
 }
 
-const GRID_RUNTIME: &[(&str, &str)] = lanes!["word", "sweep", "chance", "layout", "packed", "passes"];
+const GRID_RUNTIME: &[(&str, &str)] = lanes!["word", "layout", "seam", "sweep", "chance", "packed", "passes"];
 const BATCH_RUNTIME: &[(&str, &str)] = lanes!["word", "batch"];
 const VECTORS: &str = include_str!("parts/vectors.rs");
 const ROW: &str = include_str!("parts/row.rs");
@@ -122,7 +122,7 @@ pub(crate) fn plugin(ports: &Ports, tape: &Tape, path: Path) -> String {
     let (name, attribute) = name_and_attribute(path);
     format!(
         "#![allow(warnings)]\n{}{}\n#[unsafe(no_mangle)]\npub unsafe extern \"C\" fn gatefold_sweep(job: &sweep::Job) {{ {name}::run(job) }}\n",
-        common(ports, tape, &GRID_RUNTIME[..2]),
+        common(ports, tape, &GRID_RUNTIME[..4]),
         path_module(ports, path, &stages::stages(ports, tape, attribute)),
     )
 }
