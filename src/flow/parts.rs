@@ -57,7 +57,7 @@ impl Part {
         hardware.files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
         // The last step of the iCE40 flow only invents names, and is slow on large grids.
         let ice40 = "synth_ice40 -run :check";
-        let flow = [ice40, ice40, "synth_ecp5", "synth_xilinx -flatten -noiopad"][self as usize];
+        let flow = [ice40, ice40, "synth_ecp5", "synth_xilinx -flatten -noiopad -nowidelut"][self as usize];
         // A rule that dwarfs its load path gains little from merging with it, and is mapped far sooner once than in every cell.
         let apart = if flow == ice40 && hardware.tables_a_channel >= 5.0 {
             "setattr -mod -set keep_hierarchy 1 *rule_c*;"

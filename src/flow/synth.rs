@@ -202,7 +202,6 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
         .take(if chip.is_some() { 3 } else { 1 })
         .try_for_each(crate::tools::Tool::require)?;
     let flow = Flow { job: Job::start(source, &options.build, folder, progress)?, part };
-    // Yosys packs four-input tables into a Xilinx part better than it keeps six-input ones.
     let plan = flow.job.sized_plan();
     let attempt = match &chip {
         Some(chip) if options.largest => flow.largest(plan, chip)?,
