@@ -55,8 +55,7 @@ impl Layout {
         };
         let cuts = (1..=64).rev().flat_map(|across| [8, 4, 2, 1].map(|down| cut(1, across, down)));
         let in_panels = (1..=width.trailing_zeros().min(3)).map(|power| cut(1 << power, 64, 8 >> power));
-        let fits =
-            |layout: &Self| layout.across > 32 && layout.down * layout.panels == 8;
+        let fits = |layout: &Self| layout.across > 32 && layout.down * layout.panels == 8;
         cuts.chain(in_panels.filter(fits)).min_by_key(work).unwrap_or_else(|| cut(1, 64, 8))
     }
 

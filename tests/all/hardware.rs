@@ -78,7 +78,7 @@ fn synthesis_gives_bitstreams_and_honest_figures() {
     assert_eq!(status(&life, "Verilog, after Yosys"), "passed");
     let bare = folder.run("synth B3/S23 --size 16x16 --part xc7 -o xilinx");
     // Five a cell, and one that enables them all.
-assert!((4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap()) && bare["flip_flops"] == 256, "{bare}");
+    assert!((4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap()) && bare["flip_flops"] == 256, "{bare}");
     assert!(folder.run("synth B3/S23 --size 64x48 --part up5k -o frame")["design"].as_str().unwrap().contains("frame"));
     assert!(folder.exits(1, "synth B3/S23 --size 2000x2000 -o none").to_string().contains("more than the chip's"));
     folder.save("scores.json", &random_classifier(25, 80, 3));
