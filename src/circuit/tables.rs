@@ -162,7 +162,7 @@ impl Tables {
     }
 
     /// Each table with its node.
-    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Table)> {
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Table)> + Clone {
         (self.first_table()..).zip(&self.tables)
     }
 

@@ -1,7 +1,7 @@
 //! Where a CPU keeps the values of a tape.
 
 use super::{Digits, Tape};
-use crate::circuit::{Head, Ports, Tables, WINDOW};
+use crate::circuit::{Head, Ports, Table, Tables, WINDOW};
 use crate::lanes::word::stride_for;
 
 /// Where an input of a stage comes from.
@@ -16,12 +16,23 @@ pub enum Place {
 }
 
 impl Place {
+    /// The word or the value that it names.
+    pub fn number(self) -> usize {
+        let (Place::State { word: number, .. } | Place::Parameter(number) | Place::Shared { value: number, .. }) = self;
+        number
+    }
+
     /// How an emitted kernel reads it.
     pub fn expression(self) -> String {
+        self.with(self.number())
+    }
+
+    /// The same, with other text for its number.
+    pub fn with(self, number: impl std::fmt::Display) -> String {
         match self {
-            Place::State { row, word } => format!("load(at.rows[{row}], {word})"),
-            Place::Parameter(word) => format!("load(at.parameters, {word})"),
-            Place::Shared { value, column } => format!("shared[{column}][{value}]"),
+            Place::State { row, .. } => format!("load(at.rows[{row}], {number})"),
+            Place::Parameter(_) => format!("load(at.parameters, {number})"),
+            Place::Shared { column, .. } => format!("shared[{column}][{number}]"),
         }
     }
 }
@@ -77,10 +88,19 @@ impl Digits {
 
 /// Gives each table for which `needs_slot` holds a slot, reused after its last reader. Also returns their number.
 pub fn allocate(tables: &Tables, needs_slot: impl Fn(usize) -> bool) -> (Vec<Option<usize>>, usize) {
-    let mut unread = vec![0_u32; tables.nodes()];
-    tables.tables.iter().flat_map(|table| table.fanins()).for_each(|read| unread[read] += 1);
-    let (mut slots, mut free, mut count) = (vec![None; tables.nodes()], Vec::new(), 0);
-    for (node, table) in tables.numbered() {
+    allocate_in_order(tables.nodes(), tables.numbered(), needs_slot)
+}
+
+/// The same for tables that are computed in another `order`, each given with its node.
+pub fn allocate_in_order<'a>(
+    nodes: usize,
+    order: impl Iterator<Item = (usize, &'a Table)> + Clone,
+    needs_slot: impl Fn(usize) -> bool,
+) -> (Vec<Option<usize>>, usize) {
+    let mut unread = vec![0_u32; nodes];
+    order.clone().flat_map(|(_, table)| table.fanins()).for_each(|read| unread[read] += 1);
+    let (mut slots, mut free, mut count) = (vec![None; nodes], Vec::new(), 0);
+    for (node, table) in order {
         for read in table.fanins() {
             unread[read] -= 1;
             free.extend(slots[read].filter(|_| unread[read] == 0));

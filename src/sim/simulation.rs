@@ -14,7 +14,7 @@ use crate::opt::Effort;
 
 /// What the interpreter takes for one gate on one cell, and rustc for a kernel and for each gate, in seconds.
 const INTERPRETED_GATE: f64 = 1e-12;
-const COMPILING: (f64, f64) = (0.8, 0.3e-3);
+const COMPILING: (f64, f64) = (0.8, 0.1e-3);
 
 enum Machine {
     Interpreted(Interpreter),

@@ -1,4 +1,4 @@
-//! Checks of `kernel.rs`: its straight-line code is read back and proved, and the whole is compiled and run.
+//! Checks of `kernel.rs`: its logic is read back and proved, and the whole is compiled and run.
 
 use super::witness::Witness;
 use super::{Outcome, same_logic};
@@ -38,13 +38,42 @@ pub fn prove(text: &str, circuit: &Circuit) -> Result<Outcome> {
     Ok(Outcome::Passed("proved".into()))
 }
 
+/// The statements of a stage, in the order in which they run.
+fn statements(text: &str) -> Option<Vec<String>> {
+    // A stage ends where the module or macro around it does.
+    let lines = text.lines().take_while(|line| *line != "    }").map(str::trim);
+    let statements = lines.clone().filter_map(|line| line.strip_suffix(';'));
+    let Some(kind) = lines.clone().find_map(|line| line.strip_prefix("static LIST: [u")) else {
+        return Some(statements.map(String::from).collect());
+    };
+    let bits = if kind.starts_with("64;") { 16 } else { 32 };
+    let forms: FxHashMap<&str, &str> = statements.filter_map(|line| line.split_once(" => ")).collect();
+    let mut entries = lines.filter(|line| line.starts_with("0x")).flat_map(str::split_whitespace).map(|word| {
+        let entry = u128::from_str_radix(word.strip_prefix("0x")?.strip_suffix(',')?, 16).ok()?;
+        Some([0, 1, 2, 3].map(|index| entry >> (bits * index) & ((1 << bits) - 1)))
+    });
+    let mut filled = Vec::new();
+    while let Some(head) = entries.next() {
+        let [form, count, ..] = head?;
+        let form = forms.get(form.to_string().as_str())?;
+        for _ in 0..count {
+            let numbers = entries.next()??;
+            let fill = |word: &str| match word.as_bytes() {
+                &[blank @ b'w'..=b'z', end] => format!("{}{}", numbers[usize::from(blank - b'w')], char::from(end)),
+                _ => word.into(),
+            };
+            filled.push(form.split_inclusive(|c: char| !c.is_alphanumeric()).map(fill).collect());
+        }
+    }
+    Some(filled)
+}
+
 fn read_stage(text: &str, places: Vec<Place>, outputs: usize) -> Result<Logic> {
     let mut builder = Builder::new(places.len());
     let mut values: FxHashMap<String, Lit> =
         places.iter().enumerate().map(|(input, place)| (place.expression(), Lit::input(input))).collect();
     values.extend([("ZERO".into(), Lit::FALSE), ("ONES".into(), Lit::TRUE)]);
-    // A stage ends where the module or macro around it does.
-    for line in text.lines().take_while(|line| *line != "    }").filter_map(|line| line.trim().strip_suffix(';')) {
+    for line in statements(text).ok_or_else(|| error!("the list is not one that gatefold writes"))? {
         let stored = line.strip_prefix("store(at.out, ").and_then(|rest| rest.strip_suffix(')')?.split_once(", "));
         let assigned = line.trim_start_matches("let ").split_once(" = ").filter(|_| !line.starts_with("const "));
         let Some((name, value)) = stored.or(assigned) else { continue };

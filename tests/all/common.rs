@@ -60,6 +60,20 @@ pub fn random_automaton(channels: usize, rules: usize, gates: usize, seed: u64) 
     Circuit::new(builder.finish(outputs), ports).unwrap()
 }
 
+/// A random automaton in which three channels gain, between them, a sum of `terms` products of taps.
+pub fn long_automaton(terms: usize) -> Circuit {
+    let (short, mut random) = (random_automaton(20, 2, 60, 3), random(4));
+    let inputs: Vec<Lit> = (0..short.ports().inputs()).map(Lit::input).collect();
+    let mut builder = Builder::new(inputs.len());
+    let mut outputs = builder.insert(short.logic(), &inputs);
+    for term in 0..terms {
+        let factors = [(); 3].map(|()| inputs[random.random_range(0..inputs.len())] ^ random.random::<bool>());
+        let product = builder.all(factors);
+        outputs[term % 3] = builder.xor(outputs[term % 3], product);
+    }
+    Circuit::new(builder.finish(outputs), short.ports().clone()).unwrap()
+}
+
 /// Scores with constants, repeats, inverses and a negative offset.
 pub fn random_classifier(inputs: usize, gates: usize, seed: u64) -> Circuit {
     let (mut builder, mut signals): (_, Vec<Lit>) = (Builder::new(inputs), (0..inputs).map(Lit::input).collect());

@@ -2,9 +2,12 @@
 
 use crate::common::*;
 use gatefold::circuit::Circuit;
+use gatefold::emit::rust::Kernel;
 use gatefold::grid::{Allocation, Boundary, Chance, Reference, Size, World};
+use gatefold::opt::Effort;
 use gatefold::sim::{Engine, Path, Predictor, Settings, Simulation};
 use gatefold::task::Start;
+use gatefold::verify::Manifest;
 
 const SIZES: [(usize, usize); 9] = [(1, 1), (2, 3), (63, 2), (64, 9), (65, 17), (513, 5), (1, 70), (130, 1), (20, 20)];
 const BOUNDARIES: [Boundary; 2] = [Boundary::Wrap, Boundary::Zero];
@@ -134,11 +137,34 @@ fn batches_of_any_size() {
 #[test]
 fn emitted_rust() {
     let folder = Folder::new();
-    for circuit in [random_automaton(7, 3, 40, 1), random_automaton(1, 1, 12, 2), random_classifier(30, 900, 3)] {
+    for circuit in [
+        random_automaton(7, 3, 40, 1),
+        random_automaton(1, 1, 12, 2),
+        random_classifier(30, 900, 3),
+        long_automaton(400),
+    ] {
         folder.save("circuit.json", &circuit);
         let summary = folder.run("build circuit.json --size 3x2 --effort low -o out");
         assert_eq!([status(&summary, "kernel.rs, read"), status(&summary, "kernel.rs, compiled")], ["passed"; 2]);
     }
+}
+
+#[test]
+fn emitted_rust_too_long_for_plain_code() {
+    let folder = Folder::new();
+    folder.save("circuit.json", &long_automaton(16_000));
+    let design = folder.load("circuit.json");
+    let source = Kernel::new(&design.circuit, Effort::Low).source(Boundary::Wrap, false);
+    assert_eq!(source.matches("static LIST").count(), 2);
+    let outcomes = |source: &str| {
+        let mut manifest = Manifest::new(design.circuit.ports(), &design.task, &Default::default());
+        manifest.write(&folder.path("out"), "kernel.rs", source).unwrap();
+        manifest.save(&folder.path("out")).unwrap();
+        let checks = gatefold::verify::folder(&design, &folder.path("out"), &|_| {}).unwrap();
+        checks.iter().map(|check| check.outcome.parts().0).collect::<Vec<_>>()
+    };
+    assert_eq!(outcomes(&source), ["ok"; 2]);
+    assert_eq!(outcomes(&source.replace("*spill.add(w) = xor(", "*spill.add(w) = or(")), ["FAILED"; 2]);
 }
 
 /// Runs the AVX-512 code on any x86-64 CPU, with its one instruction done in software.

@@ -31,6 +31,7 @@ fn kernels_have_no_warnings_in_any_edition() {
         (random_automaton(2, 3, 20, 1), 2018),
         (random_automaton(1, 1, 20, 1), 2024),
         (random_classifier(20, 900, 1), 2021),
+        (long_automaton(9000), 2018),
     ] {
         folder.save("circuit.json", &circuit);
         folder.run("emit circuit.json --to rust --c-abi --effort low -o kernel.rs");
@@ -44,7 +45,8 @@ fn kernels_have_no_warnings_in_any_edition() {
 fn kernels_pass_clippy_and_link_from_c() {
     let folder = Folder::new();
     folder.save("classifier.json", &random_classifier(20, 60, 1));
-    for source in ["classifier.json", "W30,90", "B3/S23"] {
+    folder.save("long.json", &long_automaton(9000));
+    for source in ["classifier.json", "long.json", "W30,90", "B3/S23"] {
         folder.run(&format!("emit {source} --to rust --c-abi -o kernel.rs"));
         folder.shell("clippy-driver --edition 2024 -D warnings --crate-type lib --emit metadata kernel.rs");
     }

@@ -1,5 +1,6 @@
 //! The Rust back end: one file with no dependencies.
 
+mod list;
 mod stages;
 
 use super::indent;
@@ -21,7 +22,8 @@ const ROW: &str = include_str!("parts/row.rs");
 const AVX512: &str = "#[target_feature(enable = \"avx512f,avx512bw\")]";
 const AVX2: &str = "#[target_feature(enable = \"avx2\")]";
 /// Which parts of the private module a circuit leaves unused depends on the circuit and on the CPU family.
-const UNUSED: &str = "#[allow(dead_code, unused_imports, unused_unsafe, unused_variables, clippy::missing_safety_doc)]";
+const UNUSED: &str =
+    "#[allow(dead_code, unused_imports, unused_macros, unused_unsafe, unused_variables, clippy::missing_safety_doc)]";
 
 /// A circuit mapped for CPUs.
 #[derive(Clone, Debug)]
@@ -129,7 +131,7 @@ pub(crate) fn plugin(ports: &Ports, tape: &Tape, path: Path) -> String {
 
 /// All the fixed text that goes into a [`plugin`].
 pub(crate) fn plugin_template() -> impl Iterator<Item = &'static str> {
-    GRID_RUNTIME.iter().map(|part| part.1).chain([VECTORS, ROW, include_str!("stages.rs")])
+    GRID_RUNTIME.iter().map(|part| part.1).chain([VECTORS, ROW, include_str!("stages.rs"), include_str!("list.rs")])
 }
 
 fn runtime(ports: &Ports) -> (&'static [(&'static str, &'static str)], &'static str) {

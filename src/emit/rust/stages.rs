@@ -1,5 +1,6 @@
-//! A tape as straight-line Rust.
+//! A tape as Rust: straight-line code, unless that would take too long to compile.
 
+use super::list;
 use crate::circuit::{Lit, Ports, Table, Tables, Truth};
 use crate::map::Tape;
 use crate::map::places::{Place, Strides, allocate};
@@ -7,14 +8,17 @@ use std::fmt::Write;
 
 /// Tables in one function. The compiler's time grows faster than a function's length.
 const CHUNK: usize = 400;
+/// Tables and outputs in a stage that is written out as code. rustc takes some 12 s for a kernel of two such stages.
+const LONGEST_CODE: usize = 20_000;
 
-struct Stage<'a> {
+/// One of the two functions of a tape.
+pub struct Stage<'a> {
     name: &'a str,
     /// The second parameter's name and type.
     extra: (&'a str, &'a str),
-    tables: &'a Tables,
-    place: &'a dyn Fn(usize) -> Place,
-    result: &'a dyn Fn(usize, &str) -> String,
+    pub tables: &'a Tables,
+    pub place: &'a dyn Fn(usize) -> Place,
+    result: &'a dyn Fn(&str, &str) -> String,
 }
 
 /// The functions `column` and `cell` and their constants. `attribute` enables the instruction set on a function.
@@ -25,14 +29,14 @@ pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
         extra: ("into", "&mut [V; SHARED]"),
         tables: &tape.column,
         place: &Strides::of_column_input,
-        result: &|output, value| format!("into[{output}] = {value};"),
+        result: &|output, value| format!("into[{output}] = {value}"),
     };
     let cell = Stage {
         name: "cell",
         extra: ("shared", "[&[V; SHARED]; 3]"),
         tables: &tape.cell,
         place: &|input| strides.of_cell_input(input),
-        result: &|output, value| format!("store(at.out, {output}, {value});"),
+        result: &|output, value| format!("store(at.out, {output}, {value})"),
     };
     let ((column, first), (cell, second)) = (column.write(attribute), cell.write(attribute));
     format!(
@@ -43,9 +47,37 @@ pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
 }
 
 impl Stage<'_> {
+    /// For each node, the outputs that it gives.
+    pub fn outputs_by_node(&self) -> Vec<Vec<usize>> {
+        let mut outputs_of = vec![Vec::new(); self.tables.nodes()];
+        self.tables.outputs.iter().enumerate().for_each(|(output, lit)| outputs_of[lit.node()].push(output));
+        outputs_of
+    }
+
+    /// The statement that gives `output` the value `lit`, whose node is at `node`.
+    pub fn store(&self, output: &str, lit: Lit, node: &str) -> String {
+        match lit {
+            Lit::FALSE => (self.result)(output, "ZERO"),
+            Lit::TRUE => (self.result)(output, "ONES"),
+            _ if lit.inverted() => (self.result)(output, &format!("xor({node}, ONES)")),
+            _ => (self.result)(output, node),
+        }
+    }
+
+    fn function(&self, attributes: &str, name: &str, body: &str) -> String {
+        let (extra, extra_type) = self.extra;
+        format!(
+            "\n{attributes}\nunsafe fn {name}(at: At, {extra}: {extra_type}, spill: *mut V) {{\n    unsafe {{\n{body}    }}\n}}\n"
+        )
+    }
+
     /// The text, and the spill slots that it needs.
     fn write(&self, attribute: &str) -> (String, usize) {
         let Self { name, extra: (extra, extra_type), tables, .. } = *self;
+        if tables.tables.len() + tables.outputs.len() > LONGEST_CODE {
+            let (body, spills) = list::write(self);
+            return (self.function("#[inline(always)]", name, &body), spills);
+        }
         let chunk_of = |node: usize| (node - tables.first_table()) / CHUNK;
         let mut read_later = vec![false; tables.nodes()];
         for (node, table) in tables.numbered() {
@@ -58,12 +90,10 @@ impl Stage<'_> {
         let value = |node: usize, chunk: usize| match slots[node] {
             Some(slot) if chunk_of(node) < chunk => format!("*spill.add({slot})"),
             _ if node >= tables.first_table() => format!("v{}", node - tables.first_table()),
-            _ => (self.place)(node - 1).expression(),
+            _ => node.checked_sub(1).map_or("ZERO".into(), |input| (self.place)(input).expression()),
         };
-        let mut outputs_of = vec![Vec::new(); tables.nodes()];
-        tables.outputs.iter().enumerate().for_each(|(output, lit)| outputs_of[lit.node()].push(output));
         let mut bodies = vec![String::new(); tables.tables.len().div_ceil(CHUNK).max(1)];
-        for (node, outputs) in outputs_of.iter().enumerate() {
+        for (node, outputs) in self.outputs_by_node().iter().enumerate() {
             let chunk = tables.table(node).map_or(0, |_| chunk_of(node));
             let body = &mut bodies[chunk];
             if let Some(table) = tables.table(node) {
@@ -72,34 +102,28 @@ impl Stage<'_> {
                 slots[node].inspect(|slot| _ = writeln!(body, "        *spill.add({slot}) = {};", value(node, chunk)));
             }
             for &output in outputs {
-                let result = match tables.outputs[output] {
-                    Lit::FALSE => "ZERO".into(),
-                    Lit::TRUE => "ONES".into(),
-                    lit if lit.inverted() => format!("xor({}, ONES)", value(node, chunk)),
-                    _ => value(node, chunk),
-                };
-                _ = writeln!(body, "        {}", (self.result)(output, &result));
+                let statement = self.store(&output.to_string(), tables.outputs[output], &value(node, chunk));
+                _ = writeln!(body, "        {statement};");
             }
         }
-        let function = |attributes: &str, name: &str, body: &str| {
-            format!(
-                "\n{attributes}\nunsafe fn {name}(at: At, {extra}: {extra_type}, spill: *mut V) {{\n    unsafe {{\n{body}    }}\n}}\n"
-            )
-        };
         if let [body] = &bodies[..] {
-            return (function("#[inline(always)]", name, body), spills);
+            return (self.function("#[inline(always)]", name, body), spills);
         }
-        let calls: String =
-            (0..bodies.len()).map(|chunk| format!("        {name}_{chunk}(at, {extra}, spill);\n")).collect();
-        let parts = bodies
-            .iter()
-            .enumerate()
-            .map(|(chunk, body)| function(&format!("#[inline(never)] {attribute}"), &format!("{name}_{chunk}"), body));
-        (function("#[inline(always)]", name, &calls) + &parts.collect::<String>(), spills)
+        // rustc drops `inline(never)` from a function with target features, so the calls go through hidden pointers.
+        let names: Vec<String> = (0..bodies.len()).map(|chunk| format!("{name}_{chunk}")).collect();
+        let calls = format!(
+            "        #[allow(clippy::type_complexity)]\n        \
+             const PARTS: &[unsafe fn(At, {extra_type}, *mut V)] = &[{}];\n        \
+             for part in std::hint::black_box(PARTS) {{\n            part(at, {extra}, spill);\n        }}\n",
+            names.join(", ")
+        );
+        let parts = names.iter().zip(&bodies).map(|(name, body)| self.function(attribute, name, body));
+        (self.function("#[inline(always)]", name, &calls) + &parts.collect::<String>(), spills)
     }
 }
 
-fn operation(table: &Table, operands: &[String]) -> String {
+/// An expression for `table`.
+pub fn operation(table: &Table, operands: &[String]) -> String {
     let [a, b] = [0, 1].map(|variable| Truth::variable(variable).0);
     match (operands, table.truth.0) {
         ([x], _) => format!("xor({x}, ONES)"),

@@ -74,3 +74,29 @@ macro_rules! row_loop {
         }
     };
 }
+
+/// The four numbers in an entry of a list, lowest first.
+#[inline(always)]
+fn numbers<T: Into<u128>>(entry: T) -> [usize; 4] {
+    let (entry, bits) = (entry.into(), 2 * size_of::<T>());
+    std::array::from_fn(|index| ((entry >> (bits * index)) & ((1 << bits) - 1)) as usize)
+}
+
+/// Runs a long circuit from a list. An entry picks a statement and a count; that many follow, and fill its blanks.
+macro_rules! run_list {
+    ($list:ident, $blanks:pat, $($form:literal => $statement:expr;)*) => {
+        let mut rest = &$list[..];
+        while let [head, tail @ ..] = rest {
+            let [form, count, ..] = numbers(*head);
+            let (run, after) = tail.split_at(count);
+            match form {
+                $($form => for &entry in run {
+                    let $blanks = numbers(entry);
+                    $statement;
+                },)*
+                _ => unreachable!(),
+            }
+            rest = after;
+        }
+    };
+}
