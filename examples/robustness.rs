@@ -13,7 +13,8 @@ fn main() -> gatefold::Result<()> {
         ("released-block", &synchronous, "64x64", 160, 1.0, Some("20x20:0..80")),
         ("run-asynchronously", &synchronous, "16x16", 80, 0.6, None),
         ("random-damage", &synchronous, "64x64", 400, 0.6, Some("10x10@random")),
-        ("random-damage-trained-asynchronously", &asynchronous, "64x64", 400, 0.6, Some("10x10@random")),
+        // It learned on 14×14 and may count from any corner, so the grid grows by whole periods.
+        ("random-damage-trained-asynchronously", &asynchronous, "62x62", 400, 0.6, Some("10x10@random")),
         ("lizard-with-room", &lizard, "40x40", 12, 1.0, None),
     ];
     for (name, model, size, steps, probability, damage) in demonstrations {

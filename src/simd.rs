@@ -17,7 +17,9 @@ pub fn path() -> Path {
 /// That crate's own macro has more levels, each of which costs compile time.
 macro_rules! dispatch {
     ($simd:pat => $work:expr) => {{
-        use fearless_simd::{Level, Simd};
+        use fearless_simd::Level;
+        #[cfg(target_arch = "x86_64")]
+        use fearless_simd::Simd;
         match ($crate::simd::path(), Level::new()) {
             #[cfg(target_arch = "x86_64")]
             ($crate::lanes::word::Path::Avx512, Level::Avx512(token)) => token.vectorize(

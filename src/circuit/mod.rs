@@ -37,6 +37,15 @@ impl Circuit {
         Ok(Self { logic, ports })
     }
 
+    /// The same circuit, in which each output counts by itself and not only in its score's sum.
+    pub fn without_scores(self) -> Self {
+        let head = Head::Bits(self.ports.output_names());
+        match self.ports {
+            Ports::Network(network) => Self { ports: Ports::Network(Network { head, ..network }), ..self },
+            Ports::Automaton(_) => self,
+        }
+    }
+
     /// The gates.
     pub fn logic(&self) -> &Logic {
         &self.logic

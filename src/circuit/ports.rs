@@ -181,7 +181,7 @@ impl Ports {
             Ports::Automaton(automaton) => Ok(automaton),
             Ports::Network(_) => Err(crate::error::error!(
                 "this is a feed-forward circuit, not an automaton";
-                "use `gatefold predict`; a netlist is an automaton when its ports are named like c0_p4 and next0"
+                "`gatefold predict` runs it; a netlist is an automaton when its ports are named like c0_p4 and next0"
             )),
         }
     }

@@ -36,7 +36,10 @@ impl Args {
             (Instant::now(), Recipe::is_named_by(&self.what), self.output.join("model.json"));
         let mut design = match is_recipe {
             true => self.learning.train(&self.what, self.compiling.boundary, self.compiling.seed, &model, progress)?,
-            false if self.learning == Learning::default() => formats::load(&self.what)?,
+            false if self.learning == Learning::default() => formats::load(&self.what).map_err(|error| {
+                let is_word = self.what.chars().all(|c| c.is_alphabetic() || c == '-');
+                if is_word { error.with_help("nor is it a preset; `gatefold recipe` lists those") } else { error }
+            })?,
             false => {
                 return Err(Error::new(format!("{} is no recipe, so the training options do not apply", self.what))
                     .with_help("`gatefold recipe` lists the presets"));

@@ -42,9 +42,9 @@ pub struct Compiling {
     /// Ticks chained in a stream or frame
     #[arg(long, default_value_t = 1, value_name = "K")]
     ticks: usize,
-    /// Which cells of the grid take a tick
-    #[arg(long, default_value = "all")]
-    updates: Updates,
+    /// Which cells of the grid take a tick [default: generator with --update-probability, else all]
+    #[arg(long)]
+    updates: Option<Updates>,
     /// The generator's probability [default: the task's]
     #[arg(long, value_name = "P")]
     update_probability: Option<Chance>,
@@ -82,11 +82,7 @@ impl Compiling {
             architecture: self.arch.unwrap_or_default(),
             lanes: self.lanes,
             ticks: self.ticks,
-            updates: if self.update_probability.is_some() && self.updates == Updates::All {
-                Updates::Generator
-            } else {
-                self.updates
-            },
+            updates: self.updates.or(self.update_probability.map(|_| Updates::Generator)).unwrap_or(Updates::All),
             chance: self.update_probability.unwrap_or(design.task.update_probability),
             seed: self.seed,
             load_rules: self.load_rules,

@@ -6,6 +6,7 @@ mod build;
 mod dataset;
 mod emit;
 mod hardware;
+mod memory;
 mod network;
 mod opt;
 mod predict;

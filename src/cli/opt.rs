@@ -26,7 +26,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let source = formats::load(&self.source)?;
+        formats::check_savable(&self.output)?;
+        let mut source = formats::load(&self.source)?;
+        if formats::is_netlist(&self.output) {
+            source.circuit = source.circuit.without_scores();
+        }
         let Optimised { circuit, savings, verdict } =
             optimise(&source.circuit, self.visible.as_deref(), self.effort, progress)?;
         let (before, gates) = (source.circuit.gate_count(), circuit.gate_count());

@@ -34,6 +34,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, progress: Progress) -> Result<Outcome> {
         let (began, mut recipe) = (Instant::now(), Recipe::load(&self.task)?);
+        formats::check_savable(&self.output)?;
         recipe.task.swap(None, self.target, None);
         let checkpoint = Some(Options::checkpoint_beside(&self.output));
         let options = Options {

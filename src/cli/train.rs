@@ -59,7 +59,7 @@ pub struct Learning {
     #[arg(long, value_name = "FILE", requires = "test")]
     test_labels: Option<PathBuf>,
     /// How the eca network is trained
-    #[arg(long)]
+    #[arg(long, conflicts_with = "paper")]
     method: Option<Method>,
     /// Gradient steps in an attempt
     #[arg(long, value_name = "N")]
@@ -108,7 +108,7 @@ impl Learning {
         if (for_classifier && recipe.kind != Kind::Classifier) || (self.method.is_some() && recipe.kind != Kind::Eca) {
             return Err(Error::new("--label, --labels and --test are for a classifier, and --method is for eca"));
         }
-        files::check_writable(output)?;
+        formats::check_savable(output)?;
         let options = Options {
             seed,
             iterations: self.iterations,

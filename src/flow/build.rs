@@ -93,38 +93,27 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Writes the model, the circuit and the Verilog.
+    /// Lists the model, the circuit and the Verilog.
     pub fn write(&mut self, plan: &Plan, hardware: &Hardware) -> Result<Manifest> {
         let mut manifest = Manifest::new(self.circuit.ports(), &self.task, plan);
         if self.options.training_seconds.is_some() {
-            manifest.write(self.folder, "model.json", native::write(self.source)?)?;
+            manifest.add("model.json", native::write(self.source)?);
         }
-        manifest.write(
-            self.folder,
-            "circuit.json",
-            native::write(&Design::of_circuit(self.circuit.clone(), self.task.clone())?)?,
-        )?;
-        write_verilog(
-            &mut manifest,
-            (self.folder, "hdl/"),
-            self.source,
-            (self.circuit.ports(), &self.task, plan),
-            hardware,
-        )?;
+        manifest.add("circuit.json", native::write(&Design::of_circuit(self.circuit.clone(), self.task.clone())?)?);
+        write_verilog(&mut manifest, "hdl/", self.source, (self.circuit.ports(), &self.task, plan), hardware)?;
         self.summary.size = plan.size;
         Ok(manifest)
     }
 
-    /// Verifies the folder, and writes the report.
+    /// Writes the folder, verifies it, and adds the report.
     pub fn finish(mut self, mut manifest: Manifest) -> Result<Summary> {
         manifest.save(self.folder)?;
         self.summary.checks = verify::folder(self.source, self.folder, self.progress)?;
         self.end_stage("verify", format!("{} checks", self.summary.checks.len()));
-        manifest.write(
-            self.folder,
+        manifest.add(
             "report.html",
             report::page(&self.options.title, self.source, &self.circuit, &self.task, &self.summary)?,
-        )?;
+        );
         manifest.save(self.folder)?;
         Ok(self.summary)
     }
@@ -132,17 +121,16 @@ impl<'a> Job<'a> {
 
 fn write_verilog(
     manifest: &mut Manifest,
-    (folder, inner): (&Path, &str),
+    inner: &str,
     source: &Design,
     (ports, task, plan): (&Ports, &Task, &Plan),
     hardware: &Hardware,
 ) -> Result<()> {
     let testbench = verilog::testbench(ports, task, plan, &Witness::new(source, ports)?.vectors(task, plan)?);
-    hardware
-        .files
-        .iter()
-        .chain([&testbench])
-        .try_for_each(|(name, text)| manifest.write(folder, &format!("{inner}{name}"), text))
+    for (name, text) in hardware.files.iter().chain([&testbench]) {
+        manifest.add(&format!("{inner}{name}"), text.as_str());
+    }
+    Ok(())
 }
 
 /// Optimises `source`, writes every artefact into `folder`, and checks them all.
@@ -153,11 +141,11 @@ pub fn build(source: &Design, options: &Build, folder: &Path, progress: Progress
     let hardware = || verilog::hardware(&job.circuit, &job.task, &plan, options.target(&plan));
     let (kernel, hardware) = rayon::join(|| Kernel::new(&job.circuit, options.effort), hardware);
     let mut manifest = job.write(&plan, &hardware?)?;
-    manifest.write(folder, "kernel.rs", kernel.source(plan.boundary, options.c_abi))?;
+    manifest.add("kernel.rs", kernel.source(plan.boundary, options.c_abi));
     if options.c_abi {
-        manifest.write(folder, "kernel.h", kernel.c_header())?;
+        manifest.add("kernel.h", kernel.c_header());
     }
-    manifest.write(folder, "circuit.dot", View::fitting(&job.circuit).dot(&job.circuit)?)?;
+    manifest.add("circuit.dot", View::fitting(&job.circuit).dot(&job.circuit)?);
     job.summary.kernel_ops = Some(kernel.ternary.operations());
     let grid = plan.size.map_or(String::new(), |size| format!(" of {size} cells; {} boundary", plan.boundary));
     job.end_stage(
@@ -177,7 +165,7 @@ pub fn emit_verilog(source: &Design, options: &Build, folder: &Path) -> Result<V
     let (ports, plan) = (source.circuit.ports(), &options.plan);
     let hardware = verilog::hardware(&source.circuit, &source.task, plan, options.target(plan))?;
     let mut manifest = Manifest::new(ports, &source.task, plan);
-    write_verilog(&mut manifest, (folder, ""), source, (ports, &source.task, plan), &hardware)?;
+    write_verilog(&mut manifest, "", source, (ports, &source.task, plan), &hardware)?;
     manifest.save(folder)?;
     Ok(manifest.names())
 }

@@ -82,7 +82,7 @@ pub fn init(
         }
         let roomy = |side: usize, least: usize| (side + 2 * MARGIN).max(least);
         let own = match (files::extension(start).as_str(), default_size(automaton.space)) {
-            ("rle" | "cells", least) if named.is_none() => {
+            ("rle" | "gz" | "lif" | "life" | "cells", least) if named.is_none() => {
                 task.size.filter(|size| size.holds(states.size)).unwrap_or(Size {
                     width: roomy(states.size.width, least.width),
                     height: if least.height == 1 { 1 } else { roomy(states.size.height, least.height) },

@@ -224,10 +224,10 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
     manifest.synthesised = true;
     let bitstream = routed.as_ref().map(|_| format!("{}.bin", plan.top(job.circuit.ports())));
     if let Some(((_, bytes), name)) = routed.as_ref().zip(bitstream.as_ref()) {
-        manifest.write(folder, name, bytes)?;
+        manifest.add(name, &bytes[..]);
     }
     if let Some(chip) = chip.filter(|_| plan.board) {
-        manifest.write(folder, "board.pcf", chip.pins)?;
+        manifest.add("board.pcf", chip.pins);
     }
     let fmax_mhz = routed.and_then(|routed| routed.0);
     let fpga = Fpga {

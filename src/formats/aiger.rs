@@ -29,7 +29,9 @@ pub fn parse(bytes: &[u8]) -> Result<Circuit> {
     // The parser fails badly on names that are not UTF-8, so all after the binary gates is made so.
     let (gates, text) = bytes.split_at(if is_text { 0 } else { end_of_gates(bytes, &counts) });
     let text = String::from_utf8_lossy(text);
-    let lines = text.trim_end().lines().flat_map(|line| line.trim_end().bytes().chain([b'\n']));
+    // ABC puts data of its own on the line that opens the comment.
+    let lines = text.trim_end().lines().map(|line| if line.starts_with('c') { "c" } else { line.trim_end() });
+    let lines = lines.flat_map(|line| line.bytes().chain([b'\n']));
     let clean = std::io::Cursor::new(gates.iter().copied().chain(lines).collect::<Vec<u8>>());
     let aig: Aig<u32> = match is_text {
         true => ascii::Parser::from_read(clean, Default::default()).and_then(ascii::Parser::parse),

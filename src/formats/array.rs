@@ -21,6 +21,10 @@ struct Element {
 }
 
 impl Element {
+    fn is_text(self) -> bool {
+        self.kind == TypeChar::UnicodeStr
+    }
+
     fn value(self, bytes: &[u8]) -> f64 {
         let join = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = if self.big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rev().fold(0, join) };
@@ -62,15 +66,15 @@ impl Array {
         let header = npyz::NpyHeader::from_reader(head.as_slice()).at("the .npy header")?;
         let element = match header.dtype() {
             DType::Plain(plain) => {
-                let size = plain.size_field() as usize;
+                let size = plain.num_bytes().unwrap_or(0);
                 Element { kind: plain.type_char(), size, big_endian: plain.endianness() == Endianness::Big }
             }
             _ => bail!("the array holds records, not numbers"),
         };
         let numeric = matches!(element.kind, TypeChar::Bool | TypeChar::Int | TypeChar::Uint | TypeChar::Float);
         ensure!(
-            numeric && element.size <= 8,
-            "the array holds {}, not integers, booleans or floats",
+            if numeric { element.size <= 8 } else { element.is_text() && (1..=LONGEST_HEADER).contains(&element.size) },
+            "the array holds {}, not booleans, numbers of up to 64 bits or short strings",
             header.dtype().descr()
         );
         let shape = header.shape().iter().map(|&length| length as usize).collect();
@@ -81,7 +85,7 @@ impl Array {
     /// Reads IDX data, gzipped or not.
     pub fn from_idx(mut bytes: Vec<u8>) -> Result<Self> {
         if bytes.starts_with(&[0x1f, 0x8b]) {
-            bytes = files::read_all(flate2::read::GzDecoder::new(bytes.as_slice()))?;
+            bytes = files::gunzip(&bytes)?;
         }
         let (kind, size, axes) = match bytes[..] {
             [0, 0, 0x08, axes, ..] => (TypeChar::Uint, 1, axes),
@@ -174,6 +178,7 @@ impl Array {
     }
 
     fn next_values(&mut self, count: usize) -> Result<Vec<f64>> {
+        ensure!(!self.holds_text(), "the array holds strings, not numbers");
         let mut bytes = vec![0; count * self.element.size];
         self.source.read_exact(&mut bytes)?;
         Ok(bytes.chunks(self.element.size).map(|bytes| self.element.value(bytes)).collect())
@@ -185,6 +190,24 @@ impl Array {
         let mut values = vec![0; self.count()];
         values.chunks_mut(1 << 16).try_for_each(|chunk| self.read_small(chunk, most))?;
         Ok(values)
+    }
+
+    /// Whether the values are strings.
+    pub fn holds_text(&self) -> bool {
+        self.element.is_text()
+    }
+
+    /// All values of an array of strings.
+    pub fn into_words(self) -> Result<Vec<String>> {
+        let (count, letter) = (self.count(), Element { kind: TypeChar::Uint, size: 4, ..self.element });
+        let word = |bytes: &[u8]| {
+            let codes = bytes.chunks(4).map(|bytes| letter.value(bytes) as u32).take_while(|&code| code != 0);
+            codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        };
+        let words: Vec<String> =
+            files::read_all(self.source)?.chunks_exact(self.element.size).take(count).map(word).collect();
+        ensure!(words.len() == count, "the file is cut short");
+        Ok(words)
     }
 
     /// All values, each of which must be finite.
@@ -220,8 +243,8 @@ fn npy_head(source: &mut dyn Read) -> Result<Vec<u8>> {
     Ok(head)
 }
 
-/// The arrays of a `.npz` file, by key.
-pub fn read_npz(bytes: Vec<u8>) -> Result<BTreeMap<String, Array>> {
+/// The arrays of a `.npz` file, by key. One that cannot be read matters only if it is wanted.
+pub fn read_npz(bytes: Vec<u8>) -> Result<BTreeMap<String, Result<Array>>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(Error::new).at("not a .npz file")?;
     let unpacked = archive.decompressed_size().unwrap_or(0);
     ensure!(unpacked <= limits::BYTES as u128, "the arrays are larger than the limit of 4 GiB");
@@ -231,7 +254,7 @@ pub fn read_npz(bytes: Vec<u8>) -> Result<BTreeMap<String, Array>> {
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         if let Some(key) = name.strip_suffix(".npy") {
             let size = entry.size();
-            arrays.insert(key.to_owned(), files::read_all(entry.take(size)).and_then(Array::from_npy).at(key)?);
+            arrays.insert(key.to_owned(), files::read_all(entry.take(size)).and_then(Array::from_npy));
         }
     }
     Ok(arrays)

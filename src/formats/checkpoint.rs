@@ -62,7 +62,8 @@ impl Stack {
 
 /// Reads a checkpoint.
 pub fn parse(bytes: Vec<u8>) -> Result<Model> {
-    let mut arrays = read_npz(bytes)?;
+    let arrays = read_npz(bytes)?.into_iter().map(|(key, array)| Ok((key.clone(), array.at(key)?)));
+    let mut arrays = arrays.collect::<Result<BTreeMap<_, _>>>()?;
     let [perceive, update, layers] = ["perceive", "update", "layer"].map(|prefix| read_stack(&mut arrays, prefix));
     let (perceive, update, layers) = (perceive?, update?, layers?);
     if let Some(key) = arrays.keys().find(|key| key.ends_with(".logits")) {

@@ -51,11 +51,11 @@ impl Rows {
     pub fn from_npz(path: &Path, keys: &[&str]) -> Result<Vec<Option<Self>>> {
         let arrays = read_npz(files::read(path)?)?;
         let alone = arrays.len() == 1;
-        let mut arrays: Vec<(String, Array)> =
+        let mut arrays: Vec<(String, Result<Array>)> =
             arrays.into_iter().map(|(key, array)| (if alone { "x".into() } else { key }, array)).collect();
         let mut take = |key: &&str| {
             let found = arrays.iter().position(|(known, _)| known.eq_ignore_ascii_case(key));
-            found.map(|index| Self::of_array(arrays.remove(index).1).at(key)).transpose()
+            found.map(|index| arrays.remove(index).1.and_then(Self::of_array).at(key)).transpose()
         };
         keys.iter().map(&mut take).collect()
     }
@@ -64,7 +64,11 @@ impl Rows {
         let Some((&count, rest)) = array.shape.split_first() else { bail!("the array is a single value, not rows") };
         let width = rest.iter().product();
         ensure!(width > 0, "the rows are empty");
-        Ok(Self { count, width, cells: Cells::Numbers(array.into_floats()?) })
+        let cells = match array.holds_text() {
+            true => Cells::Text(Sheet::of_fields(width, &array.into_words()?), 0),
+            false => Cells::Numbers(array.into_floats()?),
+        };
+        Ok(Self { count, width, cells })
     }
 
     /// The first row is a header if it has no number, and either other rows have or none of its words comes again.
@@ -76,14 +80,16 @@ impl Rows {
                 && !is_missing(sheet.field(0, column))
                 && rest.clone().take(8).all(|row| is_number(row, column))
         };
-        let unique = |column: usize| {
-            !is_number(0, column) && rest.clone().all(|row| sheet.field(row, column) != sheet.field(0, column))
-        };
+        let once = |column: usize| rest.clone().all(|row| sheet.field(row, column) != sheet.field(0, column));
+        let unique = |column: usize| !is_number(0, column) && once(column);
         let heads_labels = |column: usize| {
             unique(column) && LABELS.iter().any(|name| sheet.field(0, column).eq_ignore_ascii_case(name))
         };
+        let numbered = sheet.width > 2 && sheet.is_numbered() && columns.clone().any(once);
         let header = usize::from(
-            columns.clone().any(|column| heads_numbers(column) || heads_labels(column)) || columns.clone().all(unique),
+            numbered
+                || columns.clone().any(|column| heads_numbers(column) || heads_labels(column))
+                || columns.clone().all(unique),
         );
         Ok(Self { count: sheet.rows.len() - header, width: sheet.width, cells: Cells::Text(sheet, header) })
     }
@@ -116,7 +122,13 @@ impl Rows {
     /// A value as a word; numbers are spelled in one way.
     pub fn word(&self, row: usize, column: usize) -> Result<String> {
         match (self.maybe_number(row, column)?, &self.cells) {
-            (None, Cells::Text(sheet, header)) => Ok(sheet.field(row + header, column).into()),
+            (None, Cells::Text(sheet, header)) => {
+                // Words that differ only in bytes that could not be read would become one.
+                let word = sheet.field(row + header, column);
+                let whole = !word.contains(char::REPLACEMENT_CHARACTER);
+                ensure!(whole, "{}: `{word}` is not UTF-8 text", self.place(row, column); "save the file as CSV UTF-8");
+                Ok(word.into())
+            }
             (number, _) => Ok(number.unwrap_or_default().to_string()),
         }
     }
@@ -169,7 +181,7 @@ impl Rows {
         let is_amount = |text: &str| {
             text.contains(|c: char| c.is_ascii_digit())
                 && !text.contains(char::is_alphabetic)
-                && text.contains(['.', ',', '%', '$', '€', '£'])
+                && text.contains(|c: char| c.is_whitespace() || ".,'’%$€£".contains(c))
         };
         let mut numbers = 0;
         for row in 0..self.count {

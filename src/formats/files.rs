@@ -33,7 +33,15 @@ pub fn digest(contents: impl AsRef<[u8]>) -> String {
 
 /// The text of a file, with every line ending as `\n`.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text(&read(path)?))
+}
+
+pub(super) fn text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub(super) fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    read_all(flate2::read::GzDecoder::new(bytes))
 }
 
 /// Lets `fill` write a file, which replaces `path` only once it is whole. Missing folders are made.
@@ -48,11 +56,26 @@ pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return buffered(&mut File::options().write(true).open(path).in_file(path)?);
     }
-    fs::create_dir_all(path.parent().unwrap_or(path)).in_file(path)?;
-    let mut file = AtomicWriteFile::open(path).in_file(path)?;
+    let mut file = replacement(path).in_file(path)?;
     let result = buffered(&mut file)?;
     file.commit().in_file(path)?;
     Ok(result)
+}
+
+fn replacement(path: &Path) -> std::io::Result<AtomicWriteFile> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    AtomicWriteFile::open(path)
+}
+
+/// Replaces several files in `folder`, and none before all are whole.
+pub fn write_together(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
+    let prepare = |(name, contents): &(String, Vec<u8>)| {
+        let path = folder.join(name);
+        let file = replacement(&path).and_then(|mut file| file.write_all(contents).map(|()| file)).in_file(&path)?;
+        Ok((file, path))
+    };
+    let prepared = files.iter().map(prepare).collect::<Result<Vec<_>>>()?;
+    prepared.into_iter().try_for_each(|(file, path)| file.commit().in_file(&path))
 }
 
 /// Refuses a path that cannot be written, before long work is spent on its contents.

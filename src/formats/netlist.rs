@@ -171,15 +171,15 @@ impl Named {
 }
 
 const NUMBERING: &str = "gatefold channels:";
+const IN_A_ROW: &str = " in a row";
 
-/// A comment that keeps the channels' original numbers, if they are not 0, 1, 2 and so on.
+/// A comment that keeps the channels' original numbers, if they are not 0, 1, 2 and so on, and that cells form a row.
 pub fn numbering_comment(ports: &Ports) -> Option<String> {
-    let automaton = ports
-        .automaton()
-        .ok()
-        .filter(|automaton| !automaton.channels.iter().copied().eq(0..automaton.source_channels))?;
-    let numbers: Vec<String> = automaton.channels.iter().map(usize::to_string).collect();
-    Some(format!("{NUMBERING} {} of {}", numbers.join(" "), automaton.source_channels))
+    let Automaton { channels, source_channels, space, .. } = ports.automaton().ok()?;
+    let numbers: Vec<String> = channels.iter().map(usize::to_string).collect();
+    let row = if *space == Space::Row { IN_A_ROW } else { "" };
+    let is_plain = row.is_empty() && channels.iter().copied().eq(0..*source_channels);
+    (!is_plain).then(|| format!("{NUMBERING} {} of {source_channels}{row}", numbers.join(" ")))
 }
 
 /// `circuit` with the numbers of such a comment, if `text` has one.
@@ -188,9 +188,10 @@ pub fn with_numbering(circuit: Circuit, text: &str) -> Result<Circuit> {
     let (Some(comment), Ports::Automaton(automaton)) = (comment, circuit.ports()) else { return Ok(circuit) };
     let mut channels: Vec<usize> = comment.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let source_channels = channels.pop().unwrap_or(0);
+    let space = if comment.contains(IN_A_ROW) { Space::Row } else { Space::Plane };
     Circuit::new(
         circuit.logic().clone(),
-        Ports::Automaton(Automaton { channels, source_channels, ..automaton.clone() }),
+        Ports::Automaton(Automaton { channels, source_channels, space, ..automaton.clone() }),
     )
 }
 

@@ -3,7 +3,7 @@
 use super::array::Array;
 use super::rle::{self, Pattern};
 use super::sheet::Sheet;
-use super::{files, picture};
+use super::{files, lif, picture};
 use crate::circuit::{Automaton, Space};
 use crate::error::{Result, bail, ensure};
 use crate::grid::{Allocation, Size, States};
@@ -52,10 +52,14 @@ impl Shape {
     }
 }
 
-/// One grid from RLE, `.cells`, PNG, CSV or `.npy`. `channels` is for [`picture::read_png`].
+/// One grid from RLE, `.lif`, `.cells`, PNG, CSV or `.npy`. `channels` is for [`picture::read_png`].
 pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
     let states = match files::extension(path).as_str() {
         "rle" => return rle::parse(&files::read_text(path)?),
+        "gz" if files::extension(&path.with_extension("")) == "rle" => {
+            return rle::parse(&files::text(&files::gunzip(&files::read(path)?)?));
+        }
+        "lif" | "life" => return lif::parse(&files::read_text(path)?),
         "cells" => rle::parse_cells(&files::read_text(path)?)?,
         "png" => picture::read_png(&files::read(path)?, channels)?,
         "csv" | "tsv" | "txt" => {
@@ -71,7 +75,7 @@ pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
                 _ => bail!("the shape is {}, but one grid is (N), (H, W) or (H, W, C)", array.shape_text()),
             }
         }
-        _ => bail!("a grid is read from a .npy, .rle, .cells, .png or .csv file"),
+        _ => bail!("a grid is read from a .npy, .rle, .rle.gz, .lif, .cells, .png or .csv file"),
     };
     Ok(Pattern { states, rule: None, boundary: None })
 }
@@ -128,8 +132,10 @@ pub fn read_diagrams(path: &Path) -> Result<States> {
         }
         return Ok(all);
     }
-    if files::extension(path) != "npy" {
-        return read_picture(path, Some(1));
+    match files::extension(path).as_str() {
+        "npy" => {}
+        "png" => return picture::one_pixel_a_cell(read_picture(path, Some(1))?),
+        _ => return read_picture(path, Some(1)),
     }
     let array = Array::open(path)?;
     match array.shape[..] {
@@ -154,10 +160,11 @@ pub fn read_allocation(path: &Path, automaton: &Automaton) -> Result<(Allocation
             let colours: Vec<_> =
                 pixels.iter().map(key).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
             ensure!(
-                colours.len() <= automaton.rules,
+                colours.len() == automaton.rules,
                 "the picture has {} colours for {} rules",
                 colours.len(),
-                automaton.rules
+                automaton.rules;
+                "give each rule a colour, or use a .npy or .csv file of rule numbers"
             );
             let rule = |pixel| colours.partition_point(|&colour| colour < key(pixel)) as u8;
             (vec![size.height, size.width], pixels.iter().map(rule).collect())

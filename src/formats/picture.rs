@@ -29,6 +29,7 @@ impl Canvas {
 
     /// Each pixel as a square of `scale` pixels a side.
     pub fn enlarged(self, scale: usize) -> Result<Self> {
+        ensure!(scale > 0, "the scale must be 1 or more");
         let size = Size::new(self.size.width.saturating_mul(scale), self.size.height.saturating_mul(scale))?;
         if scale == 1 {
             Ok(self)
@@ -115,6 +116,20 @@ pub fn read_png(bytes: &[u8], channels: Option<usize>) -> Result<States> {
         _ => bail!("a picture has 1 or 3 visible channels, not {channels}"),
     };
     Ok(States { size, channels, values })
+}
+
+/// Undoes an enlargement by a whole factor of a picture with one channel.
+pub fn one_pixel_a_cell(picture: States) -> Result<States> {
+    let Size { width, height } = picture.size;
+    let at = |y: usize, x: usize| picture.values[y * width + x];
+    let cells =
+        |scale: usize| (0..height).step_by(scale).flat_map(move |y| (0..width).step_by(scale).map(move |x| (y, x)));
+    let is_blocks = |&scale: &usize| {
+        width % scale == 0 && height % scale == 0 && cells(1).all(|(y, x)| at(y, x) == at(y - y % scale, x - x % scale))
+    };
+    let scale = (2..=(width / 3).min(height / 2)).rev().find(is_blocks).unwrap_or(1);
+    let values = cells(scale).map(|(y, x)| at(y, x)).collect();
+    Ok(States { size: Size::new(width / scale, height / scale)?, channels: 1, values })
 }
 
 /// Rows of `.` and `#`, or of `.` and the colour letters `rgybmcw`.

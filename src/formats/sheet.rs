@@ -15,7 +15,8 @@ pub struct Sheet {
     pub width: usize,
     /// Empty columns to the left of the table.
     margin: usize,
-    separator: u8,
+    /// The mark before decimals, unless the table leaves that open.
+    decimal_mark: Option<char>,
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
@@ -30,7 +31,39 @@ fn extent(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|field| field.is_empty()).count()
 }
 
+/// The number in `text`, with its mark if it has one, and whether that could as well group thousands.
+fn number_and_mark(text: &str) -> Option<(f64, Option<(char, bool)>)> {
+    let finite = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
+    let Some((whole, fraction)) = text.split_once(['.', ',']) else { return Some((finite(text)?, None)) };
+    let (mark, digits) = (char::from(text.as_bytes()[whole.len()]), whole.trim_start_matches(['-', '+']));
+    let could_group = fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0');
+    let number = if mark == '.' { finite(text) } else { finite(&format!("{whole}.{fraction}")) };
+    Some((number?, Some((mark, could_group))))
+}
+
+/// The mark that the plain cases use, or else the one that goes with the separator.
+fn decimal_mark(rows: &[StringRecord], separator: u8) -> Option<char> {
+    let uses = |mark: char| {
+        let mut fields = rows.iter().flatten().filter(|field| field.contains(mark));
+        fields.any(|field| number_and_mark(field).is_some_and(|found| found.1 == Some((mark, false))))
+    };
+    match (uses('.'), uses(',')) {
+        (true, true) => None,
+        (point, comma) => Some(if comma || (!point && separator == b';') { ',' } else { '.' }),
+    }
+}
+
 impl Sheet {
+    /// A table of `fields` in row-major order.
+    pub fn of_fields(width: usize, fields: &[String]) -> Self {
+        let record = |(fields, line): (&[String], u64)| {
+            let mut record = StringRecord::from(fields);
+            record.set_position(Some(csv::Position::new().set_line(line).clone()));
+            record
+        };
+        Self { rows: fields.chunks(width).zip(1..).map(record).collect(), width, margin: 0, decimal_mark: Some('.') }
+    }
+
     /// Finds the separator, and the table among the lines.
     pub fn parse(text: &str) -> Result<Self> {
         // The separator under which most rows agree on a width; on a tie, a comma is more likely a decimal mark.
@@ -55,11 +88,33 @@ impl Sheet {
         ensure!(!rows.is_empty(), "the file has no table");
         let end = extent(&rows[0]).max(usual);
         let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
-        let sheet = Self { rows, width: end - margin, margin, separator };
+        let mut sheet = Self { decimal_mark: decimal_mark(&rows, separator), rows, width: end - margin, margin };
         if let Some(row) = sheet.rows.iter().position(|row| row.len() < end || extent(row) > end) {
-            bail!("line {} has {} columns, but the table has {end}", sheet.line(row), extent(&sheet.rows[row]));
+            let usual = sheet.rows.iter().position(|row| extent(row) == end).unwrap_or(0);
+            let [(earlier, some), (later, more)] =
+                [row.min(usual), row.max(usual)].map(|row| (sheet.line(row), extent(&sheet.rows[row])));
+            bail!("line {later} has {more} columns, but line {earlier} has {some}");
+        }
+        if sheet.starts_with_index() {
+            (sheet.margin, sheet.width) = (margin + 1, sheet.width - 1);
         }
         Ok(sheet)
+    }
+
+    /// Data frames save their row numbers first, under an empty header.
+    fn starts_with_index(&self) -> bool {
+        let mut seen = std::collections::BTreeSet::new();
+        let is_header =
+            |column: usize| self.field(0, column).parse::<f64>().ok().is_none_or(|n| n == column as f64 - 1.0);
+        self.width > 1
+            && self.field(0, 0).is_empty()
+            && (1..self.width).all(is_header)
+            && (1..self.rows.len()).all(|row| self.field(row, 0).parse().is_ok_and(|number: u64| seen.insert(number)))
+    }
+
+    /// Whether the first row is 0, 1, 2, …, as data frames head columns that have no names.
+    pub fn is_numbered(&self) -> bool {
+        (0..self.width).all(|column| self.field(0, column) == column.to_string())
     }
 
     fn line(&self, row: usize) -> u64 {
@@ -76,20 +131,16 @@ impl Sheet {
         &self.rows[row][self.margin + column]
     }
 
-    /// The number in a field, if it is one. A comma is a decimal mark, unless it could as well group thousands.
+    /// The number in a field, if it is one. A mark that could group thousands must be the table's decimal mark.
     pub fn number(&self, row: usize, column: usize) -> Result<Option<f64>> {
         let text = self.field(row, column);
-        let finite = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
-        let Some((whole, fraction)) = text.split_once(',') else { return Ok(finite(text)) };
-        let number = finite(&format!("{whole}.{fraction}"));
-        let digits = whole.trim_start_matches(['-', '+']);
-        let could_group = fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0');
-        ensure!(
-            number.is_none() || !could_group || self.separator == b';',
-            "{}: the comma in `{text}` could mark decimals or thousands", self.place(row, column);
-            "save the file with decimal points and no thousands separators"
-        );
-        Ok(number)
+        match number_and_mark(text) {
+            Some((_, Some((mark, true)))) if Some(mark) != self.decimal_mark => bail!(
+                "{}: the `{mark}` in `{text}` could mark decimals or thousands", self.place(row, column);
+                "save the file without thousands separators, and with commas between fields and points before decimals"
+            ),
+            found => Ok(found.map(|found| found.0)),
+        }
     }
 
     /// The table as whole numbers from 0 to `most`, without any header.
@@ -99,10 +150,8 @@ impl Sheet {
             word if word.eq_ignore_ascii_case("false") => Ok(Some(0.0)),
             _ => self.number(row, column),
         };
-        // Data frames number their columns 0, 1, 2, … when they have no names.
         let named = (0..self.width).all(|column| matches!(value(0, column), Ok(None)));
-        let numbered = self.width > usize::from(most) + 1
-            && (0..self.width).all(|column| self.field(0, column) == column.to_string());
+        let numbered = self.width > usize::from(most) + 1 && self.is_numbered();
         let first = usize::from(named || numbered);
         let mut values = Vec::new();
         for (row, column) in (first..self.rows.len()).flat_map(|row| (0..self.width).map(move |column| (row, column))) {

@@ -16,8 +16,13 @@ pub fn parse(text: &str) -> Result<Circuit> {
 }
 
 pub(crate) fn parse_named(text: &str) -> Result<Named> {
-    let mut reader =
-        Reader { tokens: tokens(text)?, at: 0, netlist: Netlist::default(), signals: FxHashMap::default() };
+    let mut reader = Reader {
+        tokens: tokens(text)?,
+        at: 0,
+        netlist: Netlist::default(),
+        signals: FxHashMap::default(),
+        ports: Vec::new(),
+    };
     let result = reader.module();
     result.at(format_args!(
         "line {}",
@@ -61,6 +66,8 @@ struct Reader<'a> {
     at: usize,
     netlist: Netlist,
     signals: FxHashMap<&'a str, Range>,
+    /// Each port's name, whether it is an input, and its nets.
+    ports: Vec<(&'a str, bool, Vec<Net>)>,
 }
 
 impl<'a> Reader<'a> {
@@ -120,9 +127,10 @@ impl<'a> Reader<'a> {
         self.expect("module")?;
         self.name()?;
         self.expect("(")?;
+        let mut listed = FxHashMap::default();
         while !self.take(")") {
             if !self.declaration()? {
-                self.name()?;
+                listed.insert(self.name()?, self.at);
                 self.take(",");
             }
         }
@@ -139,7 +147,18 @@ impl<'a> Reader<'a> {
             }
             self.expect(";")?;
         }
-        if self.peek().is_empty() { Ok(()) } else { self.unexpected("the end of the file") }
+        if !self.peek().is_empty() {
+            return self.unexpected("the end of the file");
+        }
+        // The header gives the order, wherever the ports are declared.
+        self.ports.sort_by_key(|port| listed.get(port.0));
+        for (_, is_input, nets) in std::mem::take(&mut self.ports) {
+            match is_input {
+                true => nets.into_iter().try_for_each(|net| self.netlist.add_input(net))?,
+                false => self.netlist.outputs.extend(nets),
+            }
+        }
+        Ok(())
     }
 
     fn at_declaration(&self) -> bool {
@@ -159,11 +178,7 @@ impl<'a> Reader<'a> {
             let name = self.name()?;
             self.signals.insert(name, range);
             let rising = self.nets(name, range.map(|(a, b)| (a.max(b), a.min(b))));
-            match kind {
-                "input" => rising.into_iter().try_for_each(|net| self.netlist.add_input(net))?,
-                "output" => self.netlist.outputs.extend(rising),
-                _ => {}
-            }
+            self.ports.extend(matches!(kind, "input" | "output").then_some((name, kind == "input", rising)));
             if self.peek() == "=" {
                 let target = self.nets(name, range);
                 self.assign(target)?;
@@ -238,6 +253,12 @@ impl<'a> Reader<'a> {
         if self.take("(") {
             let value = self.expression(depth + 1)?;
             return self.expect(")").map(|()| value);
+        }
+        if matches!(self.tokens[self.at..], [("{", _), (times, _), ("{", _), ..] if times.parse::<usize>().is_ok()) {
+            self.at += 1;
+            let (times, value) = (self.index()?, self.operand(depth + 1)?);
+            ensure!(times * value.len() <= WIDEST, "the replication is too wide");
+            return self.expect("}").map(|()| value.repeat(times));
         }
         if self.take("{") {
             let mut parts = vec![self.expression(depth + 1)?];

@@ -95,7 +95,7 @@ pub struct Layers {
 impl Layers {
     /// The hand-set network for `rules`, in which a detector weighs a cell that should be 0 by `-omega`.
     pub fn construct(rules: &[u8], omega: f32, selection: Vec<Selection>) -> Result<Self> {
-        ensure!(omega >= 1.0 && omega.is_finite(), "ω must be at least 1, not {omega}");
+        ensure!(omega >= 1.0 && omega.is_finite(), "ω must be finite and at least 1, not {omega}");
         let detector = |pattern: usize| {
             let weight = |bit: usize| if pattern >> bit & 1 == 1 { 1.0 } else { -omega };
             [weight(2), weight(1), weight(0), 1.0 - pattern.count_ones() as f32]

@@ -62,7 +62,7 @@ fn networks<'a>(a: &'a Circuit, first: &Network, b: &Circuit, second: &Network) 
         first.inputs.len(),
         second.inputs.len()
     );
-    let sources: Vec<Lit> = positions(&second.inputs, &first.inputs).into_iter().map(Lit::input).collect();
+    let sources: Vec<Lit> = positions(&second.inputs, &first.inputs)?.into_iter().map(Lit::input).collect();
     let sums = |scores: &[Score]| -> Vec<(String, Sum)> {
         let sum = |(range, score): (std::ops::Range<usize>, &Score)| {
             (score.name.clone(), Sum { offset: score.offset.into(), outputs: range.collect() })
@@ -76,7 +76,7 @@ fn networks<'a>(a: &'a Circuit, first: &Network, b: &Circuit, second: &Network) 
     };
     ensure!(left.len() == right.len(), "they have {} and {} outputs", left.len(), right.len());
     let names = |results: &[(String, Sum)]| results.iter().map(|result| result.0.clone()).collect::<Vec<_>>();
-    let partners = positions(&names(&left), &names(&right));
+    let partners = positions(&names(&left), &names(&right))?;
     let results =
         left.into_iter().zip(partners).map(|((name, sum), partner)| (name, [sum, right[partner].1.clone()])).collect();
     Ok(Aligned {
@@ -86,8 +86,13 @@ fn networks<'a>(a: &'a Circuit, first: &Network, b: &Circuit, second: &Network) 
     })
 }
 
-/// Where each of `names` stands in `among`: by name if they are the same names, else in order.
-fn positions(names: &[String], among: &[String]) -> Vec<usize> {
+/// Where each of `names` stands in `among`: by name if they are the same names, else in order if no name objects.
+fn positions(names: &[String], among: &[String]) -> Result<Vec<usize>> {
     let mut places: FxHashMap<&String, usize> = among.iter().zip(0..).collect();
-    names.iter().map(|name| places.remove(name)).collect::<Option<_>>().unwrap_or_else(|| (0..names.len()).collect())
+    let moved = names.iter().zip(among).find(|(name, other)| name != other && places.contains_key(name));
+    match (names.iter().map(|name| places.remove(name)).collect(), moved) {
+        (Some(by_name), _) => Ok(by_name),
+        (None, Some((name, _))) => bail!("their ports have different names, and `{name}` is in different places"),
+        (None, None) => Ok((0..names.len()).collect()),
+    }
 }

@@ -1,6 +1,6 @@
 //! Plots as SVG.
 
-use crate::emit::diagram::svg::{document, label};
+use crate::emit::diagram::svg::{caption, document, label};
 use crate::model::{Body, Design, Layers, Record};
 use std::fmt::Write;
 
@@ -45,7 +45,7 @@ fn lines(series: &[Series], x_name: &str) -> String {
         _ = write!(
             body,
             "<polyline points=\"{points}\" {stroke}/><path d=\"M585 {y}h16\" {stroke}/>{}",
-            label(658.0, y, name)
+            caption(607.0, y, name)
         );
     }
     body

@@ -134,7 +134,7 @@ pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Opt
 /// The task of a recipe that has a picture.
 pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Task> {
     let picture = match (&plan.target, &plan.drawing) {
-        (Some(path), _) => pattern::read_picture(path, plan.visible).in_file(path)?,
+        (Some(path), _) => read_target(path, plan.visible, notes).in_file(path)?,
         (None, Some(drawing)) => picture::parse_drawing(drawing).at("the drawing")?,
         (None, None) => bail!("the recipe has no picture"; "give one with --target"),
     };
@@ -181,13 +181,23 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
         match task.trial(condition) {
             Ok(_) => task.conditions.push(condition.clone()),
             // The recipe's conditions may not suit a picture that was swapped in.
-            Err(reason) if plan.target.is_some() && index < plan.conditions.len() => {
+            Err(reason) if plan.swapped && index < plan.conditions.len() => {
                 notes.push(format!("condition {} is left out: {reason}", index + 1));
             }
             Err(reason) => return Err(reason).at(format!("condition {}", index + 1)),
         }
     }
     Ok(task)
+}
+
+fn read_target(path: &std::path::Path, visible: Option<usize>, notes: &mut Vec<String>) -> Result<States> {
+    let picture = pattern::read_picture(path, visible)?;
+    let loses_colour = picture.channels == 1 && pattern::read_picture(path, None)?.channels > 1;
+    let for_colour = "use the `colour` preset, or `visible = 3`";
+    let help = if loses_colour { for_colour } else { "1 is dark and opaque, or in colour an R, G or B above one half" };
+    ensure!(picture.values.contains(&1), "every pixel of the picture reads as 0"; "{help}");
+    notes.extend(loses_colour.then(|| format!("the picture is read as dark and light; for its colours {for_colour}")));
+    Ok(picture)
 }
 
 /// How many cells a signal must travel before the picture can be right.

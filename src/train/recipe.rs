@@ -111,6 +111,9 @@ pub struct TaskPlan {
     pub heal: Option<Size>,
     /// Other settings in which the picture must form.
     pub conditions: Vec<Condition>,
+    /// Whether the picture replaces the one that the conditions were written for.
+    #[serde(skip)]
+    pub swapped: bool,
 }
 
 impl TaskPlan {
@@ -119,7 +122,7 @@ impl TaskPlan {
         if rule.is_some() || target.is_some() || data.is_some() {
             let setting =
                 if target.is_some() { self.clone() } else { Self { boundary: self.boundary, ..Self::default() } };
-            *self = Self { rule, target, data, drawing: None, size: None, tile: false, ..setting };
+            *self = Self { rule, target, data, drawing: None, size: None, tile: false, swapped: true, ..setting };
         }
     }
 }

@@ -38,7 +38,9 @@ impl Session {
 
     /// A session that starts at a hard circuit.
     pub fn from_circuit(logic: Logic, lesson: &Lesson, seed: u64) -> Self {
-        Self { stage: Stage::Search(Box::new(Search::new(logic, lesson, seed))), ..Self::new(seed) }
+        let search = Search::new(logic, lesson, seed);
+        let record = Record { seed, wrong_before_repair: search.wrong, ..Record::default() };
+        Self { record, stage: Stage::Search(Box::new(search)), ..Self::new(seed) }
     }
 
     pub fn is_done(&self) -> bool {

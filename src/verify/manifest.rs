@@ -22,6 +22,8 @@ pub struct Manifest {
     pub synthesised: bool,
     /// Each file, relative to the folder, with its SHA-256.
     pub(super) files: BTreeMap<String, String>,
+    #[serde(skip)]
+    unsaved: Vec<(String, Vec<u8>)>,
 }
 
 impl Manifest {
@@ -34,6 +36,7 @@ impl Manifest {
             plan: plan.clone(),
             synthesised: false,
             files: BTreeMap::new(),
+            unsaved: Vec::new(),
         }
     }
 
@@ -66,24 +69,34 @@ impl Manifest {
         self.files.keys().cloned().collect()
     }
 
-    /// Writes a file into `folder`, and lists it.
-    pub fn write(&mut self, folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+    /// Lists a file, for [`Manifest::save`] to write.
+    pub fn add(&mut self, name: &str, contents: impl Into<Vec<u8>>) {
+        let contents = contents.into();
         self.files.insert(name.into(), files::digest(&contents));
-        files::write(&folder.join(name), contents)
+        self.unsaved.push((name.into(), contents));
     }
 
-    /// Saves the manifest. Modules of an earlier design with the same prefix would be taken for this
-    /// one's, so they are removed if they are still as gatefold wrote them.
-    pub fn save(&self, folder: &Path) -> Result<()> {
+    /// Whether a listed file in `folder` is still as gatefold wrote it.
+    pub(super) fn is_unedited(&self, folder: &Path, name: &str) -> bool {
+        files::read(&folder.join(name)).is_ok_and(|bytes| self.files.get(name) == Some(&files::digest(bytes)))
+    }
+
+    /// Writes the new files and the manifest. What was made from an earlier design with the same prefix would be
+    /// taken for this one's, so it is removed if unedited. A model cannot be made again, and stays.
+    pub fn save(&mut self, folder: &Path) -> Result<()> {
         let earlier = Self::read(folder).ok().filter(|earlier| earlier.plan.prefix == self.plan.prefix);
-        for (name, digest) in
-            earlier.iter().flat_map(|earlier| &earlier.files).filter(|(name, _)| !self.files.contains_key(*name))
-        {
+        let own = (NAME.into(), (serde_json::to_string(self).map_err(Error::new)? + "\n").into());
+        self.unsaved.push(own);
+        files::write_together(folder, &std::mem::take(&mut self.unsaved))?;
+        let Some(earlier) = earlier else { return Ok(()) };
+        let same_circuit = earlier.files.get("circuit.json") == self.files.get("circuit.json");
+        for name in earlier.files.keys().filter(|&name| !self.files.contains_key(name) && name != "model.json") {
             let path = folder.join(name);
-            if files::extension(&path) == "v" && files::read(&path).is_ok_and(|bytes| files::digest(bytes) == *digest) {
+            let is_hardware = matches!(files::extension(&path).as_str(), "v" | "bin" | "pcf");
+            if (is_hardware || !same_circuit) && earlier.is_unedited(folder, name) {
                 std::fs::remove_file(&path).in_file(&path)?;
             }
         }
-        files::write(&folder.join(NAME), serde_json::to_string(self).map_err(Error::new)? + "\n")
+        Ok(())
     }
 }

@@ -160,8 +160,9 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
             Outcome::Failed("it shows another circuit".into())
         })
     };
+    let bitstream = manifest.files.keys().find(|name| name.ends_with(".bin"));
     type Job<'a> = (&'static str, bool, &'a (dyn Fn() -> Result<Outcome> + Sync));
-    let jobs: [Job; 10] = [
+    let jobs: [Job; 11] = [
         ("model.json equals the source", has("model.json"), &|| {
             Ok(prove::equivalent(&source.circuit, &load("model.json")?)?.into())
         }),
@@ -178,6 +179,10 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
         ("Verilog, read back", !modules.is_empty(), &|| sources.prove(circuit()?, false)),
         ("Verilog, after Yosys", manifest.synthesised, &|| sources.prove(circuit()?, true)),
         ("Verilog, simulated", !modules.is_empty(), &simulate),
+        ("bitstream", bitstream.is_some(), &|| {
+            ensure!(bitstream.is_some_and(|name| manifest.is_unedited(folder, name)), "it is missing, or has changed");
+            Ok(Outcome::Passed("unchanged since synth wrote it".into()))
+        }),
         ("circuit.dot", has("circuit.dot"), &|| {
             matches(text("circuit.dot")? == View::fitting(circuit()?).dot(circuit()?)?)
         }),

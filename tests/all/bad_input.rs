@@ -17,8 +17,9 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     ["a.npy", "a.rle", "a.png"]
         .into_iter()
         .for_each(|name| _ = folder.run(&format!("run B3/S23 --size 9x5 --steps 0 -o {name}")));
-    folder.write("a.v", "module m(input wire [1:0] a, output y); wire t = a[0] ^ ~a[1]; assign y = t ? {a[1]} : 1'b0 | (t && t); endmodule");
+    folder.write("a.v", "module m(input wire [1:0] a, output y); wire t = a[0] ^ ~a[1]; assign y = t ? {1{a[1]}} : 1'b0 | (t && t); endmodule");
     folder.write("a.cells", "!glider\n.O\n..O\nOOO\n");
+    folder.write("a.lif", "#Life 1.05\n#R 23/3\n#P -1 2\n.*\n**\n4 -4\n");
     folder.write("a.csv", "Title\na;b;class\n1,5;\"x\";0\n2;y;1\n");
     folder.write("a.idx", [0, 0, 8, 2, 0, 0, 0, 2, 0, 0, 0, 2, 1, 2, 3, 4]);
     folder.write("torch.json", r#"{"n_inputs":2,"outputs":[9],"gates":[{"gate_id":5,"op":"XOR","in0":0,"in1":1}],"sum_nodes":[{"node_id":9,"input_ids":[5,0],"tau":1,"beta":1}]}"#);
@@ -35,7 +36,7 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
         std::io::copy(&mut std::fs::File::open(folder.path("part")).unwrap(), &mut zip).unwrap();
     }
     zip.finish().unwrap();
-    let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.csv a.idx tiny.toml";
+    let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.lif a.csv a.idx tiny.toml";
     names.split(' ').map(|name| (name, std::fs::read(folder.path(name)).unwrap())).collect()
 });
 
@@ -101,6 +102,9 @@ fn a_full_disk_and_a_closed_pipe_are_errors() {
             && folder.text("old.npy") == "precious",
         "{said}"
     );
+    folder.run("build W30 --size 4 -o out");
+    folder.shell("trap '' XFSZ; ulimit -f 30; ! gatefold build W90 --size 4 -o out");
+    folder.run("verify W30 out");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = folder.command("recipe life").stdout(writer).output().unwrap();
@@ -119,6 +123,7 @@ fn huge_claims_are_refused_in_little_memory() {
         "stats a.v",
         "run B3/S23 --init a.rle",
         "run B3/S23 --size 9999999x9999999",
+        "run B3/S23 --size 100000x100000",
         "emit B3/S23 --to verilog --size 9999x9999 -o v",
     ] {
         assert!(

@@ -1,5 +1,7 @@
 use crate::common::*;
+use gatefold::emit::verilog::Field;
 use gatefold::formats::array::Array;
+use gatefold::task::Column;
 
 /// All 432 robots of MONK-1, whose class is 1 if the first two attributes agree or the fifth is 1.
 fn monk(separator: &str, value: impl Fn(usize) -> String) -> Vec<String> {
@@ -46,10 +48,38 @@ fn spreadsheet_files_read_as_clean_ones() {
             monk(";", |value| format!("\"{value},5\"")).join("\r\n")
         ),
     );
-    ["clean", "saved"]
+    let indexed = monk(",", |value| format!("{value}.5")).into_iter().enumerate();
+    let index = |row: usize| if row == 0 { String::new() } else { (1000 - row).to_string() };
+    folder.write("frame.csv", indexed.map(|(row, text)| format!("{},{text}\n", index(row))).collect::<String>());
+    ["clean", "saved", "frame"]
         .into_iter()
         .for_each(|name| _ = folder.run(&format!("train classifier --data {name}.csv --iterations 40 -o {name}.json")));
     assert!(folder.text("clean.json") == folder.text("saved.json"));
+    assert!(folder.text("clean.json") == folder.text("frame.json"));
+    let mut rows = monk(",", |value| value.to_string());
+    rows[0] = "0,1,2,3,4,5,6".into();
+    folder.write("numbered.csv", rows.join("\n"));
+    folder.run("train classifier --data numbered.csv --iterations 1 -o numbered.json");
+    assert_eq!(folder.load("numbered.json").circuit.ports().network().unwrap().head.names(), ["no", "yes"]);
+}
+
+#[test]
+fn labels_can_be_strings_in_an_array() {
+    let folder = Folder::new();
+    folder.write_array("rows.npy", &[40, 3], &random_bits(120, 1));
+    let letters: Vec<u8> = "bär\0katz".repeat(20).chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
+    folder.write("labels.npy", crate::formats::npy("<U4", false, "(40,)", &letters));
+    folder.run("train classifier --data rows.npy --labels labels.npy --iterations 1 -o model.json");
+    assert_eq!(folder.load("model.json").circuit.ports().network().unwrap().head.names(), ["bär", "katz"]);
+}
+
+#[test]
+fn an_outlier_leaves_the_hardware_its_thresholds() {
+    let column =
+        |top: f64| Column::Number { name: "a".into(), thresholds: vec![0.5, 0.75], range: (0.0, top), whole: false };
+    let field = Field::of(&column(1e6));
+    assert!(field.number(0.5) + 16 < field.number(0.75) && field.bits <= 31);
+    assert_eq!(Field::of(&column(0.9)).bits, 16);
 }
 
 #[test]
@@ -63,6 +93,12 @@ fn faulty_rows_are_named() {
         let mut rows = monk(",", |value| value.to_string());
         rows[7] = row.into();
         folder.write("monk.csv", rows.join("\n"));
+        folder.refuses("train classifier --data monk.csv -o model.json", cause);
+    }
+    for (row, cause) in
+        [(&b"1,5;2.265;1,5;1,5;1,5;1,5;no"[..], "decimals or thousands"), (b"1;1;1;1;1;1;n\xf6", "not UTF-8")]
+    {
+        folder.write("monk.csv", [monk(";", |value| format!("{value},5")).join("\n").as_bytes(), b"\n", row].concat());
         folder.refuses("train classifier --data monk.csv -o model.json", cause);
     }
     folder.write("weights.pt", "");

@@ -100,3 +100,21 @@ fn a_newer_format_is_refused() {
     folder.write("later.json", r#"{"format": "gatefold-model", "version": 99}"#);
     folder.refuses("stats later.json", "format version is 99");
 }
+
+#[test]
+fn netlists_keep_what_verify_and_run_need() {
+    let folder = Folder::new();
+    folder.save("scores.json", &random_classifier(20, 60, 1));
+    folder.run("opt scores.json --effort low -o scores.blif");
+    folder.run("verify scores.json scores.blif");
+    folder.run("emit W110 --to aiger -o row.aig");
+    folder.run("run row.aig --size 16 --samples 4 --steps 2 --history -o row.npy");
+    assert_eq!(folder.array("row.npy").0, [4, 3, 16]);
+    folder.write("header.v", "module m(a, b, y); input b, a; output y; assign y = a & ~{1{b}}; endmodule");
+    folder.write("same.blif", ".inputs p q\n.outputs y\n.names p q y\n10 1\n.end\n");
+    folder.write("moved.blif", ".inputs b x\n.outputs y\n.names b x y\n10 1\n.end\n");
+    folder.run("verify header.v same.blif");
+    folder.refuses("verify header.v moved.blif", "`b` is in different places");
+    folder.write("abc.aig", b"aig 1 1 0 1 0\n3\ncn\0\0\0\x03ff\0\nfrom ABC\n");
+    folder.run("stats abc.aig");
+}

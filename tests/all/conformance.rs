@@ -158,7 +158,7 @@ fn emitted_rust_too_long_for_plain_code() {
     assert_eq!(source.matches("static LIST").count(), 2);
     let outcomes = |source: &str| {
         let mut manifest = Manifest::new(design.circuit.ports(), &design.task, &Default::default());
-        manifest.write(&folder.path("out"), "kernel.rs", source).unwrap();
+        manifest.add("kernel.rs", source);
         manifest.save(&folder.path("out")).unwrap();
         let checks = gatefold::verify::folder(&design, &folder.path("out"), &|_| {}).unwrap();
         checks.iter().map(|check| check.outcome.parts().0).collect::<Vec<_>>()

@@ -46,6 +46,8 @@ fn a_glider_in_every_form() {
         ("b.RLE", "\u{feff}#N Glider\r\n#C a comment\r\n\r\nX=3,Y=3,Rule=23/3\r\nbo$2b\r\no$3o! and a remark"),
         ("c.rle", "bob$bbo$ooo!"),
         ("d.cells", "!Name: Glider\n.O\n..O\nOOO\n\n"),
+        ("f.lif", "#Life 1.05\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n"),
+        ("g.lif", "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n"),
         ("e.csv", "Glider\n\n0;1;0\n0;0;1\n1;1;1\n"),
     ];
     for (name, text) in forms {
@@ -58,7 +60,7 @@ fn a_glider_in_every_form() {
     folder.refuses("run B3/S23 --init end.rle --boundary zero", "names a 7×7 grid");
 }
 
-fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!(
         "{{'descr': '{descr}', 'fortran_order': {}, 'shape': {shape}, }}\n",
         if fortran { "True" } else { "False" }

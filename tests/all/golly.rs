@@ -29,7 +29,7 @@ fn matches_bgolly(folder: &Folder, pattern: &str, options: &str, steps: usize) {
 fn the_library_matches_or_is_refused_with_a_reason() {
     let folder = Folder::new();
     folder.run("train life -o life.json");
-    for pattern in ["Guns/period-52-glider-gun.rle", "Methuselahs/rabbits-relation-17423.rle"] {
+    for pattern in ["Guns/period-52-glider-gun.rle", "Methuselahs/acorn.lif"] {
         matches_bgolly(&folder, &format!("{LIBRARY}/{pattern}"), "--size 1100x1100 --engine compiled", 1000);
     }
     let mut matched = 0;

@@ -76,6 +76,8 @@ fn synthesis_gives_bitstreams_and_honest_figures() {
             && folder.path("life/board.bin").exists()
     );
     assert_eq!(status(&life, "Verilog, after Yosys"), "passed");
+    folder.write("life/board.bin", "");
+    assert_eq!(status(&folder.exits(1, "verify B3/S23 life"), "bitstream"), "failed");
     let bare = folder.run("synth B3/S23 --size 16x16 --part xc7 -o xilinx");
     // Five a cell, and one that enables them all.
     assert!((4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap()) && bare["flip_flops"] == 256, "{bare}");

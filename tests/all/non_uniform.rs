@@ -181,3 +181,12 @@ for rows, rules, cells in zip(*(np.load(name + '.npy') for name in ['diagrams', 
     print((theirs == rows).all())");
     assert_eq!(folder.shell("python3 check.py"), "True\n".repeat(6));
 }
+
+#[test]
+fn only_noise_is_called_noise_and_enlarged_pictures_are_read() {
+    let folder = Folder::new();
+    folder.run("run W30,90 --alloc shifting --size 64 --samples 32 --steps 31 --history -o moving.npy");
+    assert!(folder.exits(1, "train nuca --data moving.npy -o model.json").to_string().contains("does not explain"));
+    folder.run("run W30 --size 48 --steps 63 --scale 4 -o large.png");
+    assert!(folder.run("train nuca --data large.png -o model.json").to_string().contains("1 rules: W30"));
+}

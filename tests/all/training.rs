@@ -84,12 +84,16 @@ fn models_can_be_tuned_compared_and_run_soft() {
 #[test]
 fn impossible_recipes_are_refused() {
     let folder = Folder::new();
+    folder.write("dot.cells", "...\n.O.\n...");
+    folder.write("blank.cells", "...\n...");
     let far = "drawing = '''\n#........\n.........\n.........\n'''";
     for (recipe, cause) in [
         ("[task]\nrule = 'B3/S23'\ntics = 3".into(), "unknown field `tics`"),
         ("[task]\nrule = 'B3/S23'\n[network]\nperception = [8, 3]".into(), "leaves some unread"),
         (format!("[task]\n{far}\nticks = 2"), "travel 4 cells"),
         (format!("[task]\n{far}\nstart = 'zero'"), "no cell can know where it is"),
+        ("[task]\ntarget = 'dot.cells'\n[[task.conditions]]\ndamage = '50x50'".into(), "condition 1"),
+        ("[task]\ntarget = 'blank.cells'".into(), "every pixel"),
         (String::new(), "exactly one of"),
     ] {
         folder.write("recipe.toml", recipe);

@@ -31,6 +31,11 @@ pub fn label(x: f32, y: f32, text: &str) -> String {
     format!("<text x=\"{x:.0}\" y=\"{:.0}\" pointer-events=\"none\">{}</text>\n", y + 3.5, escaped(text))
 }
 
+/// Text that starts at `x`.
+pub fn caption(x: f32, y: f32, text: &str) -> String {
+    format!("<g text-anchor=\"start\">{}</g>", label(x, y, text))
+}
+
 pub fn schematic(schematic: &Schematic, title: &str) -> String {
     let (items, height) = place(schematic);
     let at = |index: usize| (LEFT + items[index].column as f32 * COLUMN, TOP + items[index].y);
@@ -153,7 +158,7 @@ pub fn summary(circuit: &Circuit, title: &str) -> String {
             _ = writeln!(body, "<rect {place} fill=\"{}\" stroke=\"#666\"/>", fill_of(kind));
             x += scale * count as f32;
         }
-        body += &label(x + 80.0, y + 8.0, &format!("{} AND, {} OR, {} XOR", counts[0], counts[1], counts[2]));
+        body += &caption(x + 8.0, y + 8.0, &format!("{} AND, {} OR, {} XOR", counts[0], counts[1], counts[2]));
     }
     document(title, 720.0, TOP + 20.0 * bands.len() as f32 + 10.0, &body)
 }

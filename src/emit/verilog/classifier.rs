@@ -16,7 +16,7 @@ const LEVELS_A_STAGE: usize = 4;
 /// The logic of each part that the circuit has, in order.
 pub fn parts(circuit: &Circuit, task: &Task) -> Result<Vec<(&'static str, Logic)>> {
     let scores = if let Head::Scores(scores) = &circuit.ports().network()?.head { Some(scores) } else { None };
-    let encoder = task.encoder.as_ref().map(|encoder| ("encoder", comparators(encoder)));
+    let encoder = task.encoder.as_ref().map(comparators).transpose()?.map(|logic| ("encoder", logic));
     Ok(encoder
         .into_iter()
         .chain([("network", circuit.logic().clone())])
@@ -144,12 +144,13 @@ fn top(network: &Network, task: &Task, (inputs, stages): (usize, usize), body: &
     let mut first = 0;
     for column in task.encoder.iter().flat_map(|encoder| &encoder.columns) {
         let Field { bits, offset, step } = Field::of(column);
-        _ = writeln!(
-            text,
-            "// in_data[{}:{first}] is \"{}\", as {offset} + n * {step}",
-            first + bits - 1,
-            column.name().escape_default()
-        );
+        let code = |(code, value): (usize, &String)| format!("\n//   {code} for \"{}\"", value.escape_default());
+        let meaning = match column.categories() {
+            Some(values) => values.iter().enumerate().map(code).collect(),
+            None => format!(" {offset} + n * {step}"),
+        };
+        let (last, name) = (first + bits - 1, column.name().escape_default());
+        _ = writeln!(text, "// in_data[{last}:{first}] is \"{name}\", as{meaning}");
         first += bits;
     }
     let class_port = if class > 0 { format!("    output wire [{}:0] out_class,\n", class - 1) } else { String::new() };

@@ -56,16 +56,16 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
             record.wrong = misses + conflicts;
             fit
         }
-        (None | Some(1), conflicts, wider) => {
-            let (fit, rate) = noisy::fit(&diagrams, boundary);
+        (None | Some(1), conflicts, _) => {
+            let (fit, noisy::Noise { rate, unexplained }) = noisy::fit(&diagrams, boundary);
             record
                 .notes
-                .push(format!("the rows contradict each other: about {}% of the bits seem flipped", 100.0 * rate));
-            // Noise explains little if it is most of the data, or if wider windows remove the contradictions.
-            if rate > 0.1 || (gap.is_none() && 2 * wider < conflicts && conflicts > diagrams.values.len() / 50) {
-                record
-                    .notes
-                    .push("no noisy automaton with a fixed allocation fits; check the boundary and the gap".into());
+                .push(format!("the rows contradict each other: about {:.2}% of the bits seem flipped", 100.0 * rate));
+            // Real noise leaves under 0.07 for each conflict; a wrong gap or a moving allocation leaves 0.3 or more.
+            if rate > 0.12 || unexplained > 0.12 * conflicts as f64 {
+                record.notes.push(
+                    "noise does not explain that; check the boundary, the gap, and that the allocation is fixed".into(),
+                );
                 record.wrong = conflicts;
             }
             fit

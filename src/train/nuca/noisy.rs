@@ -10,15 +10,21 @@ use crate::grid::{Boundary, States};
 use crate::simd::dispatch;
 use rayon::prelude::*;
 
-const FLIP_RATES: [f32; 9] = [0.0005, 0.002, 0.005, 0.01, 0.02, 0.035, 0.06, 0.1, 0.2];
 /// The log-likelihood that a further rule must add, and that tells two values of an entry apart.
 const COST_OF_RULE: f32 = 9.0;
 const DECISIVE: f32 = 5.0;
 
 type ByRule = [f32; 256];
 
-/// The fit, and the share of bits that were flipped.
-pub fn fit(diagrams: &States, boundary: Boundary) -> (Fit, f32) {
+/// How noise explains the data.
+pub struct Noise {
+    /// The share of bits that were flipped.
+    pub rate: f32,
+    /// The log-likelihood by which the counts differ from the fit, beyond what chance gives.
+    pub unexplained: f64,
+}
+
+pub fn fit(diagrams: &States, boundary: Boundary) -> (Fit, Noise) {
     // Early rows still show the windows that later die out, so they are kept apart.
     let edges = [0, 1, 2, 5, usize::MAX].map(|row| row.min(diagrams.size.height - 1));
     let eras: Vec<Counts> = edges
@@ -39,26 +45,37 @@ pub fn fit(diagrams: &States, boundary: Boundary) -> (Fit, f32) {
         };
         (0..cells).into_par_iter().step_by(stride).map(cell).collect()
     };
-    let rate = FLIP_RATES[winner(
-        &FLIP_RATES
-            .map(|rate| likelihoods(rate, cells.div_ceil(24)).iter().map(|cell| cell[winner(cell)]).sum::<f32>()),
-    )];
+    let likeliest = |rates: &[f32]| {
+        let total = |&rate: &f32| likelihoods(rate, cells.div_ceil(24)).iter().map(|cell| cell[winner(cell)]).sum();
+        rates[winner(&rates.iter().map(total).collect::<Vec<f32>>())]
+    };
+    let roughly = likeliest(&[1e-6, 1e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1]);
+    let rate = likeliest(&[0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8].map(|factor| factor * roughly));
     let likelihoods = likelihoods(rate, 1);
     let odds: Vec<ByRule> =
         likelihoods.iter().map(|cell| cell.map(|value| (value - cell[winner(cell)]).max(-60.0).exp())).collect();
     let mixture = mixture(&odds);
     let mut fit = Fit { rules: mixture.iter().map(|&(rule, _)| rule as u8).collect(), ..Fit::default() };
+    let mut unexplained: f64 = eras.iter().flat_map(|era| &era.0).map(|counts| chance_likelihood(counts)).sum();
     let mut margins = vec![[0.0; 8]; mixture.len()];
     for (index, (odds, likelihoods)) in odds.iter().zip(&likelihoods).enumerate() {
         let chances: Vec<f32> = mixture.iter().map(|&(rule, share)| share * odds[rule]).collect();
         let (best, rule) = (winner(&chances), mixture[winner(&chances)].0);
         fit.allocation.push(best as u8);
+        unexplained -= f64::from(likelihoods[rule]);
         fit.ambiguous.extend((chances[best] < 0.95 * chances.iter().sum::<f32>()).then_some(index));
         (0..8).for_each(|entry| margins[best][entry] += likelihoods[rule] - likelihoods[rule ^ 1 << entry]);
     }
     fit.undetermined =
         margins.iter().map(|margins| (0..8).map(|entry| u8::from(margins[entry] < DECISIVE) << entry).sum()).collect();
-    (fit, rate)
+    (fit, Noise { rate, unexplained })
+}
+
+/// What a true model should reach. The counts' own frequencies do better by a half for each of eight more parameters.
+fn chance_likelihood(counts: &[[u32; 2]]) -> f64 {
+    let seen = counts.as_flattened().iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
+    let all: f64 = seen.clone().sum();
+    seen.map(|count| count * (count / all).ln()).sum::<f64>() - 4.0
 }
 
 /// Finds the windows' real frequencies by expectation-maximisation, for all rules at once.
