@@ -83,10 +83,8 @@ impl Array {
     }
 
     /// Reads IDX data, gzipped or not.
-    pub fn from_idx(mut bytes: Vec<u8>) -> Result<Self> {
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            bytes = files::gunzip(&bytes)?;
-        }
+    pub fn from_idx(bytes: Vec<u8>) -> Result<Self> {
+        let bytes = files::gunzip(bytes)?;
         let (kind, size, axes) = match bytes[..] {
             [0, 0, 0x08, axes, ..] => (TypeChar::Uint, 1, axes),
             [0, 0, 0x09, axes, ..] => (TypeChar::Int, 1, axes),

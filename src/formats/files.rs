@@ -40,8 +40,9 @@ pub(super) fn text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-pub(super) fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
-    read_all(flate2::read::GzDecoder::new(bytes))
+/// Browsers unpack downloads and keep their names, so bytes that are not gzip stay as they are.
+pub(super) fn gunzip(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if bytes.starts_with(&[0x1f, 0x8b]) { read_all(flate2::read::GzDecoder::new(&bytes[..])) } else { Ok(bytes) }
 }
 
 /// Lets `fill` write a file, which replaces `path` only once it is whole. Missing folders are made.

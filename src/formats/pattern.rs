@@ -57,7 +57,7 @@ pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
     let states = match files::extension(path).as_str() {
         "rle" => return rle::parse(&files::read_text(path)?),
         "gz" if files::extension(&path.with_extension("")) == "rle" => {
-            return rle::parse(&files::text(&files::gunzip(&files::read(path)?)?));
+            return rle::parse(&files::text(&files::gunzip(files::read(path)?)?));
         }
         "lif" | "life" => return lif::parse(&files::read_text(path)?),
         "cells" => rle::parse_cells(&files::read_text(path)?)?,
