@@ -1,5 +1,8 @@
 // Checks the automaton against the trained model, with random pauses. Prints PASS or FAIL.
 // Round 0 runs from power-on. After each round the result is shifted out while the next start is shifted in.
+`ifdef DIRECT
+// For so large a grid that would take minutes. Its registers are read, and set to one shift before the next start.
+`endif
 module scan_tb;
     parameter BITS = 1;
     parameter WORDS = 16;
@@ -43,6 +46,21 @@ module scan_tb;
 `endif
 
     integer round, i, j, waited, taken = 0, wrong = 0;
+`ifdef DIRECT
+    parameter WIDTH = 4;
+    reg preset = 0;
+    wire [BITS-1:0] held[0:WORDS-1];
+    genvar y, x;
+    generate
+        for (y = 0; y < WORDS / WIDTH; y = y + 1) begin : row
+            for (x = 0; x < WIDTH; x = x + 1) begin : site
+                localparam AT = y * WIDTH + x, EARLIER = (AT + WORDS - 1) % WORDS;
+                assign held[AT] = AT == 0 ? dout : dut.row[y].site[x].value[BITS-1:0];
+                always @(posedge clk) if (preset) dut.row[y].site[x].value[BITS-1:0] <= given[round*WORDS+EARLIER];
+            end
+        end
+    endgenerate
+`endif
 
     task clock;
         begin
@@ -62,6 +80,13 @@ module scan_tb;
                     $finish;
                 end
             end
+        end
+    endtask
+
+    task check(input [BITS-1:0] found);
+        if (found !== wanted[j]) begin
+            if (wrong == 0) $display("FAIL: after round %0d, word %0d is %b, not %b", round, j % WORDS, found, wanted[j]);
+            wrong = wrong + 1;
         end
     endtask
 
@@ -86,14 +111,21 @@ module scan_tb;
                 clock;
                 taken = taken + 1;
             end
+`ifdef DIRECT
+            pause;
+            for (j = round * WORDS; j < (round + 1) * WORDS; j = j + 1) check(held[j%WORDS]);
+            preset = 1;
+            clock;
+            {preset, din, shift} = {1'b0, given[j-1], 1'b1};
+            clock;
+`else
             for (j = round * WORDS; j < (round + 1) * WORDS; j = j + 1) begin
                 pause;
-                if (dout !== wanted[j] && wrong == 0)
-                    $display("FAIL: after round %0d, word %0d is %b, not %b", round, j % WORDS, dout, wanted[j]);
-                if (dout !== wanted[j]) wrong = wrong + 1;
+                check(dout);
                 {din, shift} = {given[j], 1'b1};
                 clock;
             end
+`endif
 `ifdef RESTART
             {shift, restart} = {1'b0, round == ROUNDS - 2};
             clock;

@@ -22,6 +22,9 @@ use serde::Serialize;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// Icarus takes 200 kB or more for each cell of a grid.
+const MOST_SIMULATED_CELLS: usize = 1 << 15;
+
 /// How one check ended, with the details.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "status", content = "detail", rename_all = "snake_case")]
@@ -142,10 +145,13 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
     let sources = hardware::Sources { files: modules.iter().map(|name| folder.join(name)).collect(), plan, task };
     let simulate = || {
         task.check_same_inputs(&source.task)?;
-        let (name, fresh) = verilog::testbench(ports, task, plan, &witness.vectors(task, plan)?);
         let cells = plan.size.map_or(1, |size| size.cells());
-        let clocks =
-            if plan.architecture == Architecture::Grid { cells } else { 8 * plan.ticks * task.ticks.unwrap_or(1) };
+        if plan.architecture == Architecture::Grid && cells > MOST_SIMULATED_CELLS {
+            return Ok(Outcome::Skipped(format!("a grid is simulated up to {MOST_SIMULATED_CELLS} cells")));
+        }
+        let (name, fresh) = verilog::testbench(ports, task, plan, &witness.vectors(task, plan)?);
+        let scans = plan.architecture == Architecture::Grid && (plan.load_rules || !plan.is_tested_directly());
+        let clocks = if scans { cells } else { 8 * plan.ticks * task.ticks.unwrap_or(1) };
         let work = cells * clocks * (circuit()?.gate_count() + 3 * ports.outputs());
         let is_long = work > 200_000_000 || (plan.board && cells * ports.outputs() > 1000);
         let outcome = sources.simulate(&(name.clone(), fresh.clone()), is_long)?;

@@ -129,7 +129,7 @@ impl<'a> Witness<'a> {
         let own = task.ticks.unwrap_or(0).clamp(4, 256).next_multiple_of(plan.ticks);
         // Shifting a state through the grid stirs every cell at every clock, which simulators find slow.
         let is_large = size.cells().pow(2) * automaton.channels.len() > if plan.board { 1 << 16 } else { 1 << 20 };
-        let lengths = [own, own, plan.ticks][..3 - usize::from(is_large)].to_vec();
+        let lengths = [own, own, plan.ticks][..3 - usize::from(is_large && !plan.is_tested_directly())].to_vec();
         let chance = if plan.updates == Updates::Port && plan.chance == Chance::ALWAYS {
             Chance::try_from(0.5)?
         } else {

@@ -2,6 +2,8 @@ use crate::common::*;
 use gatefold::emit::verilog::Field;
 use gatefold::formats::array::Array;
 use gatefold::task::Column;
+use rand::RngExt;
+use serde_json::json;
 
 /// All 432 robots of MONK-1, whose class is 1 if the first two attributes agree or the fifth is 1.
 fn monk(separator: &str, value: impl Fn(usize) -> String) -> Vec<String> {
@@ -148,4 +150,25 @@ fn torchlogix_scores_are_exact_everywhere() {
         gatefold::emit::verilog::testbench(design.circuit.ports(), &design.task, &Default::default(), &vectors);
     folder.write(&format!("out/hdl/{name}"), testbench);
     assert!(folder.shell("iverilog -o run out/hdl/*.v && vvp -n run").starts_with("PASS"));
+}
+
+/// The top bits of each sum are 0 on every random input.
+#[test]
+fn long_sums_are_proved() {
+    let (folder, mut random) = (Folder::new(), random(1));
+    let gate = |id: usize| {
+        let [a, b] = [(); 2].map(|()| random.random_range(0..100));
+        json!({ "gate_id": id, "op": (["AND", "NOR", "XOR"][id % 3]), "in0": a, "in1": b })
+    };
+    let gates: Vec<_> = (100..1124).map(gate).collect();
+    let sum = |class: usize| {
+        let bits: Vec<usize> = (100 + 256 * class..).take(256).collect();
+        json!({ "node_id": 2000 + class, "input_ids": bits, "tau": 1, "beta": 0 })
+    };
+    let (outputs, sums): (Vec<_>, Vec<_>) = (0..4).map(|class| (2000 + class, sum(class))).unzip();
+    folder.write(
+        "wide.json",
+        json!({ "n_inputs": 100, "outputs": outputs, "gates": gates, "sum_nodes": sums }).to_string(),
+    );
+    assert_eq!(status(&folder.run("build wide.json -o out"), "kernel.rs, read"), "passed");
 }

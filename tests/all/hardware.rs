@@ -28,6 +28,7 @@ fn every_architecture_matches_the_model_and_is_clean() {
         ("checkerboard.json", "--size 7x6 --update-probability 0.6 --seed 4"),
         ("checkerboard.json", "--size 6x6 --updates port --read-visible"),
         ("checkerboard.json", "--size 4x4 --read-visible --board"),
+        ("checkerboard.json", "--size 23x19 --update-probability 0.6 --read-visible"),
         ("W30,90,110", "--size 12 --alloc random"),
         ("W30,90,110", "--size 12 --alloc shifting --boundary zero"),
         ("B3/S23,B0/S1", "--size 5x5 --alloc random --load-rules"),

@@ -58,6 +58,7 @@ fn in_each_architecture() {
     for (source, options, change) in [
         ("B3/S23", "", ("rule_window.v", "rule_cell update", ".p4(p4)", ".p4(p5)")),
         ("B3/S23", "--size 6x6", ("grid.v", "rule_cell update", "left(shared[P3])", "left(shared[P0])")),
+        ("B3/S23", "--size 21x21", ("grid.v", "if (shift)", "chain[P4+1]", "chain[P5]")),
         ("B3/S23", "--size 6x6", ("grid_tb.v", "wanted[0] =", "1'h0", "1'h1")),
         ("B3/S23", "--size 6x6 --update-probability 0.5", ("byte_source.v", "always", "27:20", "26:19")),
         (

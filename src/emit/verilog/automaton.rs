@@ -125,6 +125,7 @@ pub fn testbench(automaton: &Automaton, task: &Task, plan: &Plan, vectors: &Vect
     }
     settings.set("BITS", plan.lanes * scanned).set("WORDS", rounds[0].result.size.cells() / plan.lanes);
     settings.set("ROUNDS", rounds.len()).set("STEPS", rounds.iter().map(|round| round.ticks).sum::<usize>());
+    settings.feature("DIRECT", plan.is_tested_directly()).set("WIDTH", rounds[0].result.size.width);
     let part = if plan.board { "board_tb" } else { "scan_tb" };
     (part, settings.specialise(part, &text))
 }

@@ -101,6 +101,11 @@ impl Plan {
         }
     }
 
+    /// Whether the testbench reaches into the registers. Scanning a grid takes a simulator the square of its cells.
+    pub fn is_tested_directly(&self) -> bool {
+        self.architecture == Architecture::Grid && !self.board && self.size.is_some_and(|size| size.cells() > 400)
+    }
+
     /// The name of the top module, without the prefix.
     pub fn top(&self, ports: &Ports) -> &'static str {
         match (ports, self.size, self.architecture) {
