@@ -190,17 +190,16 @@ fn grid_cases(witness: &Witness, boundary: Boundary, paths: &[Path]) -> Result<V
             continue;
         }
         for path in paths {
-            add(
-                format!("{path:?}"),
-                format!(
-                "let mut grid = Grid::new({width}, {height}, 1, {}); grid.set_rules(&rules); grid.set_updates({}, 0);
+            let (wrap, level) = (boundary == Boundary::Wrap, chance.level());
+            let call = format!(
+                "let mut grid = Grid::new({width}, {height}, 1, {wrap});
+                grid.set_rules(&rules);
+                grid.set_updates({level}, 0);
                 for (y, row) in given.chunks({width} * CHANNELS).enumerate() {{ grid.set_row(0, y, row) }}
                 grid.step_with({steps}, 1, Path::{path:?});
-                for (y, row) in given.chunks_mut({width} * CHANNELS).enumerate() {{ grid.get_row(0, y, row) }}",
-                boundary == Boundary::Wrap,
-                chance.level(),
-            ),
+                for (y, row) in given.chunks_mut({width} * CHANNELS).enumerate() {{ grid.get_row(0, y, row) }}"
             );
+            add(format!("{path:?}"), call);
         }
     }
     Ok(cases)
@@ -215,17 +214,13 @@ fn batch_cases(witness: &Witness, paths: &[Path]) -> Vec<Case> {
     let classes = results.iter().map(|results| winner(results) as i32).filter(|_| has_classes);
     let wanted: Vec<u8> = results.iter().flatten().copied().chain(classes).flat_map(i32::to_le_bytes).collect();
     let case = |path: &Path| {
-        Case {
-        about: format!("{path:?}"),
-        code: format!(
-            "let (mut results, mut classes) = (vec![0; {0} * OUTPUTS], vec![0; {1}]); predict_with(&given, &mut results, &mut classes, Path::{path:?});
-            results.into_iter().chain(classes).flat_map(i32::to_le_bytes).collect::<Vec<u8>>()",
-            results.len(),
-            results.len() * usize::from(has_classes),
-        ),
-        given: given.clone(),
-        wanted: wanted.clone(),
-    }
+        let (rows, winners) = (results.len(), results.len() * usize::from(has_classes));
+        let code = format!(
+            "let (mut results, mut classes) = (vec![0; {rows} * OUTPUTS], vec![0; {winners}]);
+            predict_with(&given, &mut results, &mut classes, Path::{path:?});
+            results.into_iter().chain(classes).flat_map(i32::to_le_bytes).collect::<Vec<u8>>()"
+        );
+        Case { about: format!("{path:?}"), code, given: given.clone(), wanted: wanted.clone() }
     };
     paths.iter().map(case).collect()
 }

@@ -116,12 +116,10 @@ impl Engine {
                         sums.fill([0.0; 4]);
                     }
                     in_workspace(|work| {
-                        dispatch!(simd => {
-                                                   for (column, tile) in columns.iter_mut().zip(group * per_group..) {
-                                                       tick.forward(simd, tile, work, true);
-                        *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
-                                                   }
-                                               })
+                        dispatch!(simd => for (column, tile) in columns.iter_mut().zip(group * per_group..) {
+                            tick.forward(simd, tile, work, true);
+                            *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
+                        })
                     });
                 },
             );
