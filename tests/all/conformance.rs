@@ -4,6 +4,7 @@ use crate::common::*;
 use gatefold::circuit::Circuit;
 use gatefold::emit::rust::Kernel;
 use gatefold::grid::{Allocation, Boundary, Chance, Reference, Size, World};
+use gatefold::model::Design;
 use gatefold::opt::Effort;
 use gatefold::sim::{Engine, Path, Predictor, Settings, Simulation};
 use gatefold::task::Start;
@@ -149,48 +150,50 @@ fn emitted_rust() {
     }
 }
 
-#[test]
-fn emitted_rust_too_long_for_plain_code() {
-    let folder = Folder::new();
-    folder.save("circuit.json", &long_automaton(16_000));
-    let design = folder.load("circuit.json");
-    let source = Kernel::new(&design.circuit, Effort::Low).source(Boundary::Wrap, false);
-    assert_eq!(source.matches("static LIST").count(), 2);
-    let outcomes = |source: &str| {
-        let mut manifest = Manifest::new(design.circuit.ports(), &design.task, &Default::default());
-        manifest.add("kernel.rs", source);
-        manifest.save(&folder.path("out")).unwrap();
-        let checks = gatefold::verify::folder(&design, &folder.path("out"), &|_| {}).unwrap();
-        checks.iter().map(|check| check.outcome.parts().0).collect::<Vec<_>>()
-    };
-    assert_eq!(outcomes(&source), ["ok"; 2]);
-    assert_eq!(outcomes(&source.replace("*spill.add(w) = xor(", "*spill.add(w) = or(")), ["FAILED"; 2]);
+/// How `source` fares when it is read back, and when it is compiled and run.
+fn kernel_checks(circuit: &Circuit, source: &str) -> Vec<&'static str> {
+    let (folder, design) = (Folder::new(), Design::of_circuit(circuit.clone(), Default::default()).unwrap());
+    let mut manifest = Manifest::new(circuit.ports(), &design.task, &Default::default());
+    manifest.add("kernel.rs", source);
+    manifest.save(&folder.path("out")).unwrap();
+    let checks = gatefold::verify::folder(&design, &folder.path("out"), &|_| {}).unwrap();
+    checks.iter().map(|check| check.outcome.parts().0).collect()
 }
 
-/// Runs the AVX-512 code on any x86-64 CPU, with its one instruction done in software.
+#[test]
+fn emitted_rust_too_long_for_plain_code() {
+    let circuit = long_automaton(16_000);
+    let source = Kernel::new(&circuit, Effort::Low).source(Boundary::Wrap, false);
+    assert_eq!(source.matches("static LIST").count(), 2);
+    assert_eq!(kernel_checks(&circuit, &source), ["ok"; 2]);
+    assert_eq!(kernel_checks(&circuit, &source.replace("*spill.add(w) = xor(", "*spill.add(w) = or(")), ["FAILED"; 2]);
+}
+
+/// As one function, as several, and as a list.
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn emitted_ternary_code() {
-    let folder = Folder::new();
-    folder.save("circuit.json", &random_automaton(3, 2, 40, 8));
-    folder.run("build circuit.json --size 3x2 --effort low -o out");
+    for circuit in [random_automaton(3, 2, 40, 8), long_automaton(400), long_automaton(16_000)] {
+        let source = Kernel::new(&circuit, Effort::Low).source(Boundary::Wrap, false);
+        assert_eq!(kernel_checks(&circuit, &with_ternary_in_software(&source)), ["ok"; 2]);
+    }
+}
+
+/// Makes a kernel take its AVX-512 code on any x86-64 CPU.
+#[cfg(target_arch = "x86_64")]
+fn with_ternary_in_software(kernel: &str) -> String {
     let in_software = "pub use super::portable::{V, ZERO, ONES, load, store, and, or, xor, and_not};
         pub unsafe fn table<const ROWS: i32>(a: V, b: V, c: V) -> V {
             let side = |value, one: i32| if one == 0 { xor(value, ONES) } else { value };
             (0..8).filter(|row| ROWS >> row & 1 == 1).fold(ZERO, |all, row| or(all, and(side(a, row & 4), and(side(b, row & 2), side(c, row & 1)))))
         }";
-    let kernel = folder.text("out/kernel.rs");
     let (start, end) = (
         kernel.find("pub use std::arch::x86_64::_mm512_ternarylogic").unwrap(),
         kernel.find("_mm512_andnot_si512);").unwrap(),
     );
     let kernel = [&kernel[..start], in_software, &kernel[end + "_mm512_andnot_si512);".len()..]].concat();
     assert!(kernel.contains("_ => portable::run"));
-    folder.write(
-        "out/kernel.rs",
-        kernel.replace("avx512f,avx512bw", "sse2").replace("_ => portable::run", "_ => avx512::run"),
-    );
-    assert_eq!(status(&folder.run("verify circuit.json out"), "kernel.rs, compiled"), "passed");
+    kernel.replace("avx512f,avx512bw", "sse2").replace("_ => portable::run", "_ => avx512::run")
 }
 
 #[test]

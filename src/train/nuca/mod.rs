@@ -61,7 +61,7 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
             record
                 .notes
                 .push(format!("the rows contradict each other: about {:.2}% of the bits seem flipped", 100.0 * rate));
-            // Real noise leaves under 0.07 for each conflict; a wrong gap or a moving allocation leaves 0.3 or more.
+            // Real noise leaves under 0.07 for each conflict; a wrong gap or a moving allocation, usually over 0.3.
             if rate > 0.12 || unexplained > 0.12 * conflicts as f64 {
                 record.notes.push(
                     "noise does not explain that; check the boundary, the gap, and that the allocation is fixed".into(),
