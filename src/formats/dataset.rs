@@ -87,7 +87,8 @@ impl Rows {
         };
         let numbered = sheet.width > 2 && sheet.is_numbered() && columns.clone().any(once);
         let header = usize::from(
-            numbered
+            sheet.had_index
+                || numbered
                 || columns.clone().any(|column| heads_numbers(column) || heads_labels(column))
                 || columns.clone().all(unique),
         );

@@ -13,7 +13,9 @@ pub struct Sheet {
     pub rows: Vec<StringRecord>,
     /// Fields in a row.
     pub width: usize,
-    /// Empty columns to the left of the table.
+    /// Whether a data frame's index was left out, which shows that the first row is a header.
+    pub had_index: bool,
+    /// Columns to the left of the table.
     margin: usize,
     /// The mark before decimals, unless the table leaves that open.
     decimal_mark: Option<char>,
@@ -61,7 +63,8 @@ impl Sheet {
             record.set_position(Some(csv::Position::new().set_line(line).clone()));
             record
         };
-        Self { rows: fields.chunks(width).zip(1..).map(record).collect(), width, margin: 0, decimal_mark: Some('.') }
+        let rows = fields.chunks(width).zip(1..).map(record).collect();
+        Self { rows, width, had_index: false, margin: 0, decimal_mark: Some('.') }
     }
 
     /// Finds the separator, and the table among the lines.
@@ -88,7 +91,8 @@ impl Sheet {
         ensure!(!rows.is_empty(), "the file has no table");
         let end = extent(&rows[0]).max(usual);
         let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
-        let mut sheet = Self { decimal_mark: decimal_mark(&rows, separator), rows, width: end - margin, margin };
+        let decimal_mark = decimal_mark(&rows, separator);
+        let mut sheet = Self { rows, width: end - margin, had_index: false, margin, decimal_mark };
         if let Some(row) = sheet.rows.iter().position(|row| row.len() < end || extent(row) > end) {
             let usual = sheet.rows.iter().position(|row| extent(row) == end).unwrap_or(0);
             let [(earlier, some), (later, more)] =
@@ -96,7 +100,7 @@ impl Sheet {
             bail!("line {later} has {more} columns, but line {earlier} has {some}");
         }
         if sheet.starts_with_index() {
-            (sheet.margin, sheet.width) = (margin + 1, sheet.width - 1);
+            (sheet.margin, sheet.width, sheet.had_index) = (margin + 1, sheet.width - 1, true);
         }
         Ok(sheet)
     }
@@ -152,7 +156,7 @@ impl Sheet {
         };
         let named = (0..self.width).all(|column| matches!(value(0, column), Ok(None)));
         let numbered = self.width > usize::from(most) + 1 && self.is_numbered();
-        let first = usize::from(named || numbered);
+        let first = usize::from(self.had_index || named || numbered);
         let mut values = Vec::new();
         for (row, column) in (first..self.rows.len()).flat_map(|row| (0..self.width).map(move |column| (row, column))) {
             match value(row, column)? {

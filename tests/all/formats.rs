@@ -60,6 +60,13 @@ fn a_glider_in_every_form() {
     folder.refuses("run B3/S23 --init end.rle --boundary zero", "names a 7×7 grid");
 }
 
+#[test]
+fn a_narrow_data_frame_loses_its_index_and_header() {
+    let (size, values) =
+        gatefold::formats::sheet::Sheet::parse(",0,1\n0,1,1\n1,0,1\n").unwrap().small_numbers(1).unwrap();
+    assert_eq!((size.width, size.height, values), (2, 2, vec![1, 1, 0, 1]));
+}
+
 pub fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!(
         "{{'descr': '{descr}', 'fortran_order': {}, 'shape': {shape}, }}\n",
