@@ -10,6 +10,8 @@ use std::io::{BufReader, Cursor, Read, Write};
 use std::path::Path;
 
 const LONGEST_HEADER: usize = 4096;
+/// Bytes of one string, at four a letter.
+const LONGEST_STRING: usize = 4096;
 /// Values in an array that is streamed.
 const MOST_VALUES: usize = 1 << 46;
 
@@ -73,7 +75,7 @@ impl Array {
         };
         let numeric = matches!(element.kind, TypeChar::Bool | TypeChar::Int | TypeChar::Uint | TypeChar::Float);
         ensure!(
-            if numeric { element.size <= 8 } else { element.is_text() && (1..=LONGEST_HEADER).contains(&element.size) },
+            if numeric { element.size <= 8 } else { element.is_text() && (1..=LONGEST_STRING).contains(&element.size) },
             "the array holds {}, not booleans, numbers of up to 64 bits or short strings",
             header.dtype().descr()
         );

@@ -1,7 +1,7 @@
 //! The older Life 1.05 and 1.06 pattern files.
 
 use super::rle::Pattern;
-use crate::error::{Locate, Result, bail, error};
+use crate::error::{Locate, Result, bail, ensure};
 use crate::grid::{Size, States};
 
 fn position(text: &str) -> Result<(i64, i64)> {
@@ -25,9 +25,8 @@ pub fn parse(text: &str) -> Result<Pattern> {
             _ if line.contains(|c: char| c.is_ascii_digit()) => cells.push(position(line)?),
             _ => {
                 for (symbol, x) in line.chars().zip(corner.0..).filter(|(symbol, _)| *symbol != '.') {
-                    (symbol == '*')
-                        .then(|| cells.push((x, corner.1)))
-                        .ok_or_else(|| error!("`{symbol}` is neither `.` nor `*`"))?;
+                    ensure!(symbol == '*', "`{symbol}` is neither `.` nor `*`");
+                    cells.push((x, corner.1));
                 }
                 corner.1 += 1;
             }
