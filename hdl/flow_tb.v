@@ -39,6 +39,10 @@ module flow_tb;
         repeat (14) #1 clk = !clk;
         {reset, in_valid} = 2'b10;
         repeat (2) #1 clk = !clk;
+        if (in_ready !== 1'b0 || out_valid !== 1'b0) begin
+            $display("FAIL: a word could move during the reset");
+            wrong = 1;
+        end
         reset = 0;
         while (received < VECTORS && wrong == 0) begin
             if (!in_valid && sent < VECTORS && ($random & 3) != 0) {in_valid, in} = {1'b1, given[sent]};

@@ -2,6 +2,9 @@
 //
 // While `ready` is 1, a rising edge with `shift` replaces the word at the cursor, `dout`, by `din` and moves on in
 // row-major order; one with `step` takes TICKS ticks. A word is LANES cells. Shift whole frames between steps.
+`ifdef START_IN_FILE
+// It powers on in START_FILE, which a simulator looks for in the folder where it runs.
+`endif
 module frame #(
     parameter CHANNELS = 1,
     parameter LANES = 1,
@@ -9,7 +12,11 @@ module frame #(
     parameter WORDS = 2,
     parameter HEIGHT = 2,
     parameter WRAP = 1,
+`ifdef START_IN_FILE
+    parameter START_FILE = "frame.hex"
+`else
     parameter [WORDS*HEIGHT*LANES*CHANNELS-1:0] START = 0
+`endif
 ) (
     input wire clk,
     input wire step,
@@ -29,15 +36,25 @@ module frame #(
 
     // Two frames, interleaved: a step reads bank `bank` and writes the other.
     (* no_rw_check *) reg [BITS-1:0] memory[0:2*TOTAL-1];
-    // A block for each line, as synthesis time grows with the square of a block's length.
-    genvar y;
+`ifdef START_IN_FILE
+    initial $readmemh(START_FILE, memory);
+`else
+    // In short blocks, as tools limit the turns of a loop, and their time grows with the square of a block's length.
+    localparam BLOCK = 128;
+    genvar b;
     generate
-        for (y = 0; y < HEIGHT; y = y + 1) begin : power_on
-            localparam [WORDS*BITS-1:0] CELLS = START[WORDS*BITS*y+:WORDS*BITS];
-            integer x;
-            initial for (x = 0; x < WORDS; x = x + 1) memory[2*(WORDS*y+x)] = CELLS[BITS*x+:BITS];
+        for (b = 0; b * BLOCK < TOTAL; b = b + 1) begin : power_on
+            localparam LENGTH = TOTAL - b * BLOCK < BLOCK ? TOTAL - b * BLOCK : BLOCK;
+            localparam [LENGTH*BITS-1:0] CELLS = START[BLOCK*BITS*b+:LENGTH*BITS];
+            integer i;
+            initial for (i = 0; i < LENGTH; i = i + 1) memory[2*(BLOCK*b+i)] = CELLS[BITS*i+:BITS];
         end
     endgenerate
+`endif
+
+    // An iCE40's block RAM reads 0 for about 36 clocks after configuration, so the frame waits for 64.
+    reg [6:0] age = 0;
+    always @(posedge clk) if (!age[6]) age <= age + 1'b1;
 
     reg bank = 0, stepping = 0, sending = 0, valid = 0, settled = 0;
     reg [A-1:0] cursor = 0, word = 0, line = 0;
@@ -61,7 +78,7 @@ module frame #(
         if (fetch) dout <= memory[{sending ? line + word : cursor, bank}];
         if (write) memory[{cursor, bank ^ stepping}] <= stepping ? result : din;
         if (write) cursor <= cursor == LAST[A-1:0] ? 0 : cursor + 1'b1;
-        settled <= !stepping && !(ready && (shift || step));
+        settled <= age[6] && !stepping && !(ready && (shift || step));
         if (ready && step && !shift) {stepping, sending, word, line} <= {2'b11, FIRST_WORD[A-1:0], FIRST_LINE[A-1:0]};
 
         if (fetch) valid <= sending;

@@ -1,9 +1,9 @@
 // A register and a cell for every site: one tick a clock.
 //
 // On a rising edge, `shift` moves every cell one place earlier in row-major order, with `din` entering last;
-// otherwise `step` takes one tick. `dout` is the first cell. The grid powers on in START.
+// otherwise `step` takes one tick. `dout` is the first cell. The grid powers on in `start_of`.
 `ifdef RESTART
-// Only the first SCANNED channels shift. `restart` puts every channel back to START.
+// Only the first SCANNED channels shift. `restart` puts every channel back to its start.
 `endif
 `ifdef LOADED_RULES
 // `rule_shift` moves the cells' rule numbers in the same way, with `rule_in` entering last.
@@ -22,15 +22,11 @@ module grid #(
 `endif
 `ifdef HAS_RULES
     parameter RULE_BITS = 1,
-    parameter [WIDTH*HEIGHT*RULE_BITS-1:0] ALLOCATION = 0,
 `endif
 `ifdef GENERATOR
     parameter [8:0] LEVEL = 256,
-    parameter [WIDTH*HEIGHT*8-1:0] NOISE = 0,
-    parameter [WIDTH*31-1:0] COLUMN_SEEDS = 0,
-    parameter [HEIGHT*31-1:0] ROW_SEEDS = 0,
 `endif
-    parameter [WIDTH*HEIGHT*CHANNELS-1:0] START = 0
+    parameter BLOCK = 4
 ) (
     input wire clk,
     input wire step,
@@ -50,6 +46,37 @@ module grid #(
 );
     localparam CELLS = WIDTH * HEIGHT;
 
+    // Tools limit the turns of a loop and the bits of a constant, so sites come in blocks of BLOCK, the first lowest.
+    function [BLOCK*CHANNELS-1:0] start_of(input integer block);
+        case (block)
+            // cases of start_of
+            default: start_of = 0;
+        endcase
+    endfunction
+`ifdef HAS_RULES
+    function [BLOCK*RULE_BITS-1:0] rules_of(input integer block);
+        case (block)
+            // cases of rules_of
+            default: rules_of = 0;
+        endcase
+    endfunction
+`endif
+`ifdef GENERATOR
+    function [BLOCK*8-1:0] noise_of(input integer block);
+        case (block)
+            // cases of noise_of
+            default: noise_of = 0;
+        endcase
+    endfunction
+    // For each column, then for each row.
+    function [BLOCK*31-1:0] seeds_of(input integer block);
+        case (block)
+            // cases of seeds_of
+            default: seeds_of = 0;
+        endcase
+    endfunction
+`endif
+
     // Entry CELLS stands for every site past a zero boundary.
     wire [CHANNELS-1:0] state[0:CELLS];
     wire [SCANNED-1:0] chain[0:CELLS];
@@ -67,36 +94,43 @@ module grid #(
     rule_column outside (.above(state[CELLS]), .here(state[CELLS]), .below(state[CELLS]), .shared(shared[CELLS]));
 `endif
 
-    genvar y, x;
+    genvar b, i;
     generate
 `ifdef GENERATOR
-        wire [7:0] column_byte[0:WIDTH-1];
-        wire [7:0] row_byte[0:HEIGHT-1];
-        for (x = 0; x < WIDTH; x = x + 1) begin : column_source
-            byte_source #(.SEED(COLUMN_SEEDS[31*x+:31])) source (.clk(clk), .advance(step & !shift), .value(column_byte[x]));
-        end
-        for (y = 0; y < HEIGHT; y = y + 1) begin : row_source
-            byte_source #(.SEED(ROW_SEEDS[31*y+:31])) source (.clk(clk), .advance(step & !shift), .value(row_byte[y]));
+        wire [7:0] line_byte[0:WIDTH+HEIGHT-1];
+        for (b = 0; b * BLOCK < WIDTH + HEIGHT; b = b + 1) begin : sources
+            localparam [BLOCK*31-1:0] SEEDS = seeds_of(b);
+            for (i = 0; i < BLOCK && b * BLOCK + i < WIDTH + HEIGHT; i = i + 1) begin : line
+                byte_source #(.SEED(SEEDS[31*i+:31])) source (.clk(clk), .advance(step & !shift), .value(line_byte[b*BLOCK+i]));
+            end
         end
 `endif
-        for (y = 0; y < HEIGHT; y = y + 1) begin : row
-            localparam UP = y > 0 ? (y - 1) * WIDTH : WRAP != 0 ? CELLS - WIDTH : CELLS, HERE = y * WIDTH;
-            localparam DOWN = y < HEIGHT - 1 ? HERE + WIDTH : WRAP != 0 ? 0 : CELLS;
-            for (x = 0; x < WIDTH; x = x + 1) begin : site
-                localparam LEFT = x > 0 ? x - 1 : WRAP != 0 ? WIDTH - 1 : CELLS;
-                localparam RIGHT = x < WIDTH - 1 ? x + 1 : WRAP != 0 ? 0 : CELLS;
-                localparam P0 = UP + LEFT < CELLS ? UP + LEFT : CELLS, P1 = UP + x < CELLS ? UP + x : CELLS;
+        for (b = 0; b * BLOCK < CELLS; b = b + 1) begin : sites
+            localparam [BLOCK*CHANNELS-1:0] START = start_of(b);
+`ifdef HAS_RULES
+            localparam [BLOCK*RULE_BITS-1:0] RULES = rules_of(b);
+`endif
+`ifdef GENERATOR
+            localparam [BLOCK*8-1:0] NOISE = noise_of(b);
+`endif
+            for (i = 0; i < BLOCK && b * BLOCK + i < CELLS; i = i + 1) begin : site
+                localparam P4 = b * BLOCK + i, X = P4 % WIDTH, HERE = P4 - X;
+                localparam UP = HERE > 0 ? HERE - WIDTH : WRAP != 0 ? CELLS - WIDTH : CELLS;
+                localparam DOWN = HERE + WIDTH < CELLS ? HERE + WIDTH : WRAP != 0 ? 0 : CELLS;
+                localparam LEFT = X > 0 ? X - 1 : WRAP != 0 ? WIDTH - 1 : CELLS;
+                localparam RIGHT = X < WIDTH - 1 ? X + 1 : WRAP != 0 ? 0 : CELLS;
+                localparam P0 = UP + LEFT < CELLS ? UP + LEFT : CELLS, P1 = UP + X < CELLS ? UP + X : CELLS;
                 localparam P2 = UP + RIGHT < CELLS ? UP + RIGHT : CELLS, P3 = HERE + LEFT < CELLS ? HERE + LEFT : CELLS;
-                localparam P4 = HERE + x, P5 = HERE + RIGHT < CELLS ? HERE + RIGHT : CELLS;
-                localparam P6 = DOWN + LEFT < CELLS ? DOWN + LEFT : CELLS, P7 = DOWN + x < CELLS ? DOWN + x : CELLS;
+                localparam P5 = HERE + RIGHT < CELLS ? HERE + RIGHT : CELLS;
+                localparam P6 = DOWN + LEFT < CELLS ? DOWN + LEFT : CELLS, P7 = DOWN + X < CELLS ? DOWN + X : CELLS;
                 localparam P8 = DOWN + RIGHT < CELLS ? DOWN + RIGHT : CELLS;
 
-                reg [CHANNELS-1:0] value = START[CHANNELS*P4+:CHANNELS];
+                reg [CHANNELS-1:0] value = START[CHANNELS*i+:CHANNELS];
                 wire [CHANNELS-1:0] next;
                 assign state[P4] = value;
                 assign chain[P4] = value[SCANNED-1:0];
 `ifdef LOADED_RULES
-                reg [RULE_BITS-1:0] rule = ALLOCATION[RULE_BITS*P4+:RULE_BITS];
+                reg [RULE_BITS-1:0] rule = RULES[RULE_BITS*i+:RULE_BITS];
                 assign rule_chain[P4] = rule;
                 always @(posedge clk) if (rule_shift) rule <= rule_chain[P4+1];
 `endif
@@ -104,7 +138,7 @@ module grid #(
                 rule_column column (.above(state[P1]), .here(state[P4]), .below(state[P7]), .shared(shared[P4]));
 `endif
 `ifdef FIXED_RULES
-                rule_cell #(.RULE(ALLOCATION[RULE_BITS*P4+:RULE_BITS])) update (
+                rule_cell #(.RULE(RULES[RULE_BITS*i+:RULE_BITS])) update (
 `else
                 rule_cell update (
 `endif
@@ -122,11 +156,11 @@ module grid #(
 
                 always @(posedge clk)
 `ifdef RESTART
-                    if (restart) value <= START[CHANNELS*P4+:CHANNELS]; else
+                    if (restart) value <= START[CHANNELS*i+:CHANNELS]; else
 `endif
                     if (shift) value[SCANNED-1:0] <= chain[P4+1];
 `ifdef GENERATOR
-                    else if (step && {1'b0, NOISE[8*P4+:8] ^ column_byte[x] ^ row_byte[y]} < LEVEL) value <= next;
+                    else if (step && {1'b0, NOISE[8*i+:8] ^ line_byte[X] ^ line_byte[WIDTH+P4/WIDTH]} < LEVEL) value <= next;
 `elsif MASK_PORT
                     else if (step && mask[P4]) value <= next;
 `else

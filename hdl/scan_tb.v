@@ -47,16 +47,16 @@ module scan_tb;
 
     integer round, i, j, waited, taken = 0, wrong = 0;
 `ifdef DIRECT
-    parameter WIDTH = 4;
+    parameter BLOCK = 4;
     reg preset = 0;
     wire [BITS-1:0] held[0:WORDS-1];
-    genvar y, x;
+    genvar b, s;
     generate
-        for (y = 0; y < WORDS / WIDTH; y = y + 1) begin : row
-            for (x = 0; x < WIDTH; x = x + 1) begin : site
-                localparam AT = y * WIDTH + x, EARLIER = (AT + WORDS - 1) % WORDS;
-                assign held[AT] = AT == 0 ? dout : dut.row[y].site[x].value[BITS-1:0];
-                always @(posedge clk) if (preset) dut.row[y].site[x].value[BITS-1:0] <= given[round*WORDS+EARLIER];
+        for (b = 0; b * BLOCK < WORDS; b = b + 1) begin : sites
+            for (s = 0; s < BLOCK && b * BLOCK + s < WORDS; s = s + 1) begin : site
+                localparam AT = b * BLOCK + s, EARLIER = (AT + WORDS - 1) % WORDS;
+                assign held[AT] = AT == 0 ? dout : dut.sites[b].site[s].value[BITS-1:0];
+                always @(posedge clk) if (preset) dut.sites[b].site[s].value[BITS-1:0] <= given[round*WORDS+EARLIER];
             end
         end
     endgenerate

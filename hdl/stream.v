@@ -2,6 +2,8 @@
 //
 // A frame is HEIGHT lines of WORDS words, each of LANES cells with the leftmost in the lowest bits.
 // `m_axis_tlast` marks the end of a line. After each frame the input pauses while the pipeline drains.
+// While `reset` is 1 no word is taken or offered. A rising edge with it drops the frame under way, and the next word
+// starts a new one. It is not needed at power-on, except on an iCE40, whose block RAM needs it held for 64 clocks.
 module stream #(
     parameter CHANNELS = 1,
     parameter LANES = 1,
@@ -26,16 +28,18 @@ module stream #(
 
     // The whole pipeline moves one clock after a word is taken, so the queue keeps room for words on their way.
     (* ram_style = "logic" *) reg [BITS:0] queue[0:3];
-    reg [1:0] head = 0, tail = 0;
-    reg [3:0] filled = 0;
+    reg [1:0] head, tail;
+    reg [3:0] filled;
+    initial {head, tail, filled} = 0;
     wire room = !filled[1];
 
-    reg [WORD_BITS-1:0] word = 0, write_address = 0;
-    reg [LINE_BITS-1:0] line = 0;
-    reg draining = 0, line_ends = 0, advance = 0, taken_real = 0, taken_last = 0;
-    reg [BITS-1:0] taken = 0;
+    reg [WORD_BITS-1:0] word, write_address;
+    reg [LINE_BITS-1:0] line;
+    reg draining, line_ends, advance, taken_real, taken_last;
+    reg [BITS-1:0] taken;
+    initial {word, write_address, line, draining, line_ends, advance, taken_real, taken_last, taken} = 0;
     wire take = room && (draining || s_axis_tvalid);
-    assign s_axis_tready = room && !draining;
+    assign s_axis_tready = room && !draining && !reset;
 
     always @(posedge clk) begin
         {taken, taken_real, taken_last, write_address} <= {s_axis_tdata, !draining, line_ends, word};
@@ -67,7 +71,7 @@ module stream #(
     endgenerate
 
     wire push = advance && reals[TICKS], pop = m_axis_tvalid && m_axis_tready;
-    assign m_axis_tvalid = filled[0];
+    assign m_axis_tvalid = filled[0] && !reset;
     assign {m_axis_tlast, m_axis_tdata} = queue[head];
     always @(posedge clk) begin
         // The tail is never in use, so it can be written whether or not the word counts.

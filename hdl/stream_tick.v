@@ -31,8 +31,9 @@ module stream_tick #(
             stored <= lines[read_address];
         end
 
-    reg here_real = 0, above_real = 0;
-    reg [2:0] reals = 0, lasts = 0;
+    reg here_real, above_real;
+    reg [2:0] reals, lasts;
+    initial {here_real, above_real, reals, lasts} = 0;
     assign real_out = reals[2];
     assign last_out = lasts[2];
     always @(posedge clk)

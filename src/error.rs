@@ -9,7 +9,14 @@ use std::path::Path;
 pub struct Error {
     message: String,
     help: Option<String>,
-    miss: bool,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Failure,
+    Miss,
+    ClosedPipe,
 }
 
 /// The result of every fallible call in this crate.
@@ -18,7 +25,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An error that says `message`.
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), help: None, miss: false }
+        Self { message: message.to_string(), help: None, kind: Kind::Failure }
     }
 
     /// Adds what the user can do about it.
@@ -28,12 +35,17 @@ impl Error {
 
     /// Marks it as a goal that was missed, where the input was sound.
     pub fn into_miss(self) -> Self {
-        Self { miss: true, ..self }
+        Self { kind: Kind::Miss, ..self }
     }
 
     /// Whether the input was sound, and a goal was missed.
     pub fn is_miss(&self) -> bool {
-        self.miss
+        self.kind == Kind::Miss
+    }
+
+    /// Whether the reader of a pipe wanted no more.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.kind == Kind::ClosedPipe
     }
 
     /// What the user can do about it, if that is known.
@@ -44,7 +56,8 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error)
+        let kind = if error.kind() == std::io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failure };
+        Self { kind, ..Self::new(error) }
     }
 }
 
@@ -81,12 +94,12 @@ macro_rules! bail {
 }
 
 macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
+    ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
             $crate::error::bail!($($message)+);
         }
-    };
+    }};
 }
 
 pub(crate) use {bail, ensure, error};

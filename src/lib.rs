@@ -36,6 +36,7 @@ pub mod limits;
 pub mod map;
 pub mod model;
 pub mod opt;
+pub mod output;
 pub mod progress;
 pub mod prove;
 mod random;
@@ -48,3 +49,6 @@ pub mod train;
 pub mod verify;
 
 pub use error::{Error, Result};
+
+/// This release of gatefold.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");

@@ -15,3 +15,10 @@ pub struct Update<'a> {
 
 /// Receives updates. `&|_| {}` ignores them.
 pub type Progress<'a> = &'a (dyn Fn(Update<'_>) + Sync);
+
+/// The stage of an update that is no progress, but something that the user should know at once.
+pub const NOTICE: &str = "note";
+
+pub(crate) fn notify(progress: Progress, text: &str) {
+    progress(Update { stage: NOTICE, done: 0, total: 0, detail: text });
+}

@@ -1,6 +1,7 @@
 //! Running outside programs.
 
 use crate::error::{Result, bail, error};
+use crate::output::{Scratch, wait_for};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -43,15 +44,17 @@ impl Tool {
     }
 
     /// Runs it in `folder`, and returns what it printed.
-    pub fn run(self, folder: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+    pub(crate) fn run(self, folder: &Scratch, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
         self.require()?;
-        run(Command::new(self.name).current_dir(folder).args(arguments))
+        run(Command::new(self.name).args(arguments), folder)
     }
 }
 
-/// Runs `command`, and returns what it printed. If it fails, the error has its first complaints.
-pub(crate) fn run(command: &mut Command) -> Result<String> {
-    let output = command.stdin(Stdio::null()).output()?;
+/// Runs `command` in `folder`, and returns what it printed. If it fails, the error has its first complaints.
+pub(crate) fn run(command: &mut Command, folder: &Scratch) -> Result<String> {
+    // The program's own temporary files then go when the folder does.
+    command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("TMP", folder.path());
+    let output = wait_for(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if !output.status.success() {
         let from = said.lines().position(|line| line.to_lowercase().contains("error")).unwrap_or(0);

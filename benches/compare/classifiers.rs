@@ -5,6 +5,7 @@ use gatefold::emit::rust::Kernel;
 use gatefold::formats::array::{Array, write_npy};
 use gatefold::grid::{Allocation, Boundary};
 use gatefold::opt::{Effort, optimise};
+use gatefold::output::Outputs;
 use gatefold::sim::{Predictor, Settings};
 use gatefold::train::{Options, Recipe};
 
@@ -17,8 +18,8 @@ pub fn step() -> Result<()> {
     header("One training step of 6×8,000 gates on 100 rows, ms", &["gatefold", "torchlogix", "Ratio"]);
     let (folder, mut recipe) = (tempfile::tempdir()?, Recipe::load("classifier")?);
     let (rows, labels) = (folder.path().join("rows.npy"), folder.path().join("labels.npy"));
-    write_npy(&rows, &[1000, 784], &Allocation::random_cells(2, 784_000, 0, 0))?;
-    write_npy(&labels, &[1000], &Allocation::random_cells(10, 1000, 1, 0))?;
+    write_npy(&Outputs::default().file(&rows)?, &[1000, 784], &Allocation::random_cells(2, 784_000, 0, 0))?;
+    write_npy(&Outputs::default().file(&labels)?, &[1000], &Allocation::random_cells(10, 1000, 1, 0))?;
     (recipe.task.data, recipe.classifier.labels) = (Some(rows), Some(labels));
     (recipe.classifier.layers, recipe.training.batch) = (vec![8000; 6], Some(100));
     let ours = step_time(&recipe, &Options { iterations: Some(2000), ..Options::default() })?;

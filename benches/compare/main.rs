@@ -2,6 +2,9 @@
 //!
 //! `cargo bench --bench compare [-- SECTION...]`
 
+// Baselines get their files in temporary folders.
+#![allow(clippy::disallowed_methods)]
+
 mod classifiers;
 mod kernels;
 mod learning;

@@ -1,6 +1,6 @@
 //! Progress on stderr: a bar on a terminal, and an occasional line elsewhere.
 
-use gatefold::progress::Update;
+use gatefold::progress::{NOTICE, Update};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::Write;
 use std::sync::Mutex;
@@ -11,6 +11,7 @@ const LINE_INTERVAL: Duration = Duration::from_secs(2);
 pub struct Bar {
     bar: ProgressBar,
     last_line: Mutex<Instant>,
+    notices: Mutex<Vec<String>>,
 }
 
 impl Bar {
@@ -20,11 +21,25 @@ impl Bar {
         Self {
             bar: ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear),
             last_line: Mutex::new(Instant::now()),
+            notices: Mutex::default(),
         }
     }
 
+    /// Clears the bar, and returns the notices that were shown.
+    pub fn finish(self) -> Vec<String> {
+        self.notices.into_inner().unwrap_or_default()
+    }
+
     pub fn show(&self, Update { stage, done, total, detail }: Update) {
-        if !self.bar.is_hidden() {
+        if stage == NOTICE {
+            // Several seeds of one recipe give the same notice.
+            if let Some(mut notices) =
+                self.notices.lock().ok().filter(|notices| !notices.iter().any(|old| old == detail))
+            {
+                notices.push(detail.into());
+                _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{NOTICE}: {detail}"));
+            }
+        } else if !self.bar.is_hidden() {
             if self.bar.prefix().is_empty() {
                 self.bar.enable_steady_tick(Duration::from_millis(250));
             }

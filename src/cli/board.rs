@@ -1,9 +1,9 @@
-use super::Outcome;
+use super::run::{accept_picture_options, check_nothing_is_dropped};
+use super::{Outcome, Request, Work, work};
 use gatefold::Result;
 use gatefold::circuit::Space;
 use gatefold::flow::{self, About, Board, Output};
 use gatefold::formats::pattern::Shape;
-use gatefold::progress::Progress;
 use gatefold::report::render::Show;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -26,9 +26,9 @@ pub struct Args {
     /// Then read the state into a .npy, .rle or .png file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// What a picture shows: one channel, three as colour, or `all`
-    #[arg(long, default_value = "0", value_name = "CHANNELS")]
-    show: Show,
+    /// What a picture shows: one channel, three as colour, or `all` [default: 0]
+    #[arg(long, value_name = "CHANNELS")]
+    show: Option<Show>,
     /// Pixels a cell in a picture
     #[arg(long, value_name = "N")]
     scale: Option<usize>,
@@ -38,18 +38,27 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, _: Progress) -> Result<Outcome> {
-        let mut board = Board::open(&self.port, self.timeout)?;
-        let About { size, channels } = board.about;
-        self.init.iter().try_for_each(|start| board.load(&flow::start_of_board(start, board.about, self.seed)?))?;
-        board.step(self.steps)?;
-        if let Some(path) = self.output {
-            let shape = Shape { samples: None, size, channels: (channels > 1).then_some(channels) };
-            Output { path, show: self.show, scale: self.scale }.write(&board.read()?, shape, Space::Plane, None)?;
-        }
-        Ok(Outcome::new(
-            format!("the board has {size} cells of {channels} channels, and took {} steps", self.steps),
-            board.about,
-        ))
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        request.accept(&["init", "steps", "output", "timeout"]);
+        request.accept_if(&["seed"], self.init.is_some(), "is for --init random");
+        accept_picture_options(request, self.output.as_deref());
+        let output =
+            self.output.map(|path| Output { path, show: self.show.clone().unwrap_or(Show::One(0)), scale: self.scale });
+        let file = output.as_ref().map(|output| output.claim(request.outputs())).transpose()?;
+        work(move |_| {
+            let mut board = Board::open(&self.port, self.timeout)?;
+            let About { size, channels } = board.about;
+            check_nothing_is_dropped(output.as_ref().map(|output| &*output.path), channels, self.show.as_ref())?;
+            if let Some(start) = &self.init {
+                board.load(&flow::start_of_board(start, board.about, self.seed)?)?;
+            }
+            board.step(self.steps)?;
+            if let Some(file) = file {
+                let shape = Shape { samples: None, size, channels: (channels > 1).then_some(channels) };
+                file.write(&board.read()?, shape, Space::Plane, None)?;
+            }
+            let text = format!("the board has {size} cells of {channels} channels, and took {} steps", self.steps);
+            Ok(Outcome::new(text, board.about))
+        })
     }
 }

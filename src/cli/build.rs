@@ -1,11 +1,12 @@
-use super::Outcome;
-use super::hardware::Compiling;
-use super::train::Learning;
-use gatefold::flow::{self, Build};
+use super::hardware::{Compiling, Subject};
+use super::train::{Learning, outcome_of_training};
+use super::{Outcome, Request, Work, work};
+use gatefold::Result;
+use gatefold::flow::{self, Build, MODEL_NAME};
+use gatefold::model::Design;
 use gatefold::progress::Progress;
-use gatefold::train::Recipe;
-use gatefold::{Error, Result, formats};
-use std::path::PathBuf;
+use gatefold::train::{Checkpoint, Recipe};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// Train if needed, optimise, emit a kernel, Verilog and a report, and verify them
@@ -31,35 +32,52 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let (began, is_recipe, model) =
-            (Instant::now(), Recipe::is_named_by(&self.what), self.output.join("model.json"));
-        let mut design = match is_recipe {
-            true => self.learning.train(&self.what, self.compiling.boundary, self.compiling.seed, &model, progress)?,
-            false if self.learning == Learning::default() => formats::load(&self.what).map_err(|error| {
-                let is_word = self.what.chars().all(|c| c.is_alphabetic() || c == '-');
-                if is_word { error.with_help("nor is it a preset; `gatefold recipe` lists those") } else { error }
-            })?,
-            false => {
-                return Err(Error::new(format!("{} is no recipe, so the training options do not apply", self.what))
-                    .with_help("`gatefold recipe` lists the presets"));
-            }
-        };
-        if is_recipe {
-            // Saved at once, so that no later fault can lose the training.
-            let outcome = super::train::save(&design, &model, began)?;
-            if !outcome.succeeded {
-                return Ok(outcome);
-            }
-        }
-        let training_seconds = is_recipe.then(|| began.elapsed().as_secs_f64());
-        let options = Build {
-            c_abi: self.c_abi,
-            training_seconds,
-            ..self.compiling.apply(&mut design, &self.what, self.visible)?
-        };
-        let summary = flow::build(&design, &options, &self.output, progress)?;
-        Ok(Outcome::new(format!("{summary}wrote {}", self.output.display()), &summary)
-            .succeeding_if(summary.succeeded()))
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        request.accept(&["c_abi"]);
+        if Recipe::is_named_by(&self.what) { self.plan_training(request) } else { self.plan_source(request) }
     }
+
+    fn plan_source(self, request: &mut Request) -> Result<Work> {
+        let mut design = request.source(&self.what).map_err(|error| {
+            let is_word = self.what.chars().all(|c| c.is_alphabetic() || c == '-');
+            if is_word { error.with_help("nor is it a preset; `gatefold recipe` lists those") } else { error }
+        })?;
+        Learning::refuse(request);
+        self.compiling.accept_for_build(request, Subject::of(&design), self.visible.is_some());
+        let options = self.compiling.apply(&mut design, &self.what, self.visible, true)?;
+        let options = Build { c_abi: self.c_abi, outputs: request.outputs().clone(), ..options };
+        work(move |progress| build(&design, &options, &self.output, progress))
+    }
+
+    fn plan_training(self, request: &mut Request) -> Result<Work> {
+        let began = Instant::now();
+        let mut training = self.learning.plan(request, &self.what, self.compiling.boundary, self.compiling.seed)?;
+        self.compiling.accept_for_build(request, Subject::of_recipe(&training.recipe), self.visible.is_some());
+        let outputs = request.outputs().clone();
+        let folder = Build::claim(&outputs, &self.output, true, self.c_abi)?;
+        let checkpoint = Checkpoint::beside(&self.output.join(MODEL_NAME), &outputs);
+        training.options.checkpoint = Some(checkpoint.clone());
+        work(move |progress| {
+            let mut design = training.run(progress)?;
+            let outcome = if design.record().is_some_and(|record| record.succeeded) {
+                let training_seconds = Some(began.elapsed().as_secs_f64());
+                let options = self.compiling.apply(&mut design, &self.what, self.visible, true)?;
+                build(
+                    &design,
+                    &Build { c_abi: self.c_abi, training_seconds, outputs, ..options },
+                    &self.output,
+                    progress,
+                )?
+            } else {
+                outcome_of_training(&design, &flow::save_missed_model(&design, &folder, outputs.is_forced())?, began)?
+            };
+            checkpoint.discard()?;
+            Ok(outcome)
+        })
+    }
+}
+
+fn build(design: &Design, options: &Build, folder: &Path, progress: Progress) -> Result<Outcome> {
+    let summary = flow::build(design, options, folder, progress)?;
+    Ok(Outcome::new(format!("{summary}wrote {}", folder.display()), &summary).succeeding_if(summary.succeeded()))
 }

@@ -1,8 +1,7 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{Dataset, RuleChoice, Shard};
 use gatefold::grid::Boundary;
-use gatefold::progress::Progress;
 use std::path::PathBuf;
 
 /// Write labelled diagrams of non-uniform row automata, however many
@@ -41,7 +40,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        request.accept(&["cells", "steps", "last_row", "shifting", "boundary", "seed", "shard"]);
         let Self { samples, cells, steps, last_row, shifting, boundary, seed, .. } = self;
         let rules = self
             .rules
@@ -59,11 +59,12 @@ impl Args {
             seed,
             shard: self.shard.unwrap_or(Shard::WHOLE),
         };
-        let range = dataset.write(&self.output, progress)?;
-        let json = serde_json::json!({ "first": range.start, "samples": range.len() });
-        Ok(Outcome::new(
-            format!("wrote {} samples, from number {} on, to {}", range.len(), range.start, self.output.display()),
-            json,
-        ))
+        let outputs = request.outputs().clone();
+        work(move |progress| {
+            let range = dataset.write(&self.output, &outputs, progress)?;
+            let (first, count) = (range.start, range.len());
+            let text = format!("wrote {count} samples, from number {first} on, to {}", self.output.display());
+            Ok(Outcome::new(text, serde_json::json!({ "first": first, "samples": count })))
+        })
     }
 }

@@ -1,15 +1,15 @@
-use super::Outcome;
-use super::hardware::Compiling;
+use super::hardware::{Compiling, Subject};
+use super::{Outcome, Request, Work, work};
+use gatefold::Result;
 use gatefold::emit::diagram::View;
-use gatefold::emit::rust::Kernel;
-use gatefold::formats::{self, aiger, blif, files};
-use gatefold::progress::Progress;
-use gatefold::report::{self, Summary};
-use gatefold::{Result, flow};
+use gatefold::flow::{self, Build, Emitted};
+use gatefold::formats::{aiger, blif, files};
+use gatefold::model::Design;
+use gatefold::report::{Summary, left_over_text};
 use serde_json::json;
 use std::path::PathBuf;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Rust,
     Verilog,
@@ -59,42 +59,78 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, _: Progress) -> Result<Outcome> {
-        let mut design = formats::load(&self.source)?;
-        let mut options = self.compiling.apply(&mut design, &self.source, None)?;
-        (options.plan.lut, options.plan.board) = (self.lut, self.board);
-        let (circuit, path, mut written) = (&design.circuit, &self.output, vec![self.output.clone()]);
-        let overview = self.view.map(|view| [View::Gates, View::Channels, View::Summary][view as usize]);
-        let view = self.cone.map(View::Cone).or(overview).unwrap_or_else(|| View::fitting(circuit));
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let mut design = request.source(&self.source)?;
+        let subject = Subject::of(&design);
+        let is_verilog = self.to == Format::Verilog;
+        let is_grid = is_verilog && subject.is_automaton && self.compiling.gives_size();
+        let is_page = self.to == Format::Html && subject.is_automaton;
+        let has_boundary = is_grid || is_page || (self.to == Format::Rust && subject.is_automaton);
+        request.accept_if(&["c_abi"], self.to == Format::Rust, "is for --to rust");
+        request.accept_if(&["view", "cone"], matches!(self.to, Format::Dot | Format::Svg), "is for --to dot and svg");
+        request.accept_if(&["effort"], is_verilog || self.to == Format::Rust, "is for --to rust and verilog");
+        request.accept_if(&["lut"], is_verilog, "is for --to verilog");
+        request.accept_if(&["board"], is_grid, "is for the Verilog of an automaton with a --size");
+        request.accept_if(
+            &["boundary"],
+            has_boundary,
+            "is for an automaton's kernel or page, or its Verilog with a --size",
+        );
+        if is_page {
+            request.accept(&["size", "alloc", "init", "seed", "update_probability"]);
+        }
+        self.compiling.accept_for_verilog(request, subject, is_verilog, is_grid);
+
+        let mut options = self.compiling.apply(&mut design, &self.source, None, has_boundary)?;
+        options.plan.lut = self.lut;
+        options.plan.board = self.board;
+        options.c_abi = self.c_abi;
+        options.outputs = request.outputs().clone();
+        work(move |_| {
+            let Emitted { files, left_over } = self.emit(&design, options)?;
+            let names: Vec<String> = files.iter().map(|path| path.display().to_string()).collect();
+            let boundary = has_boundary.then_some(design.task.boundary);
+            let edge = boundary.map_or(String::new(), |boundary| format!("; {boundary} boundary"));
+            let text = format!("{}wrote {}{edge}", left_over_text(&left_over), names.join(", "));
+            let gates = design.circuit.gate_count();
+            Ok(Outcome::new(
+                text,
+                json!({ "files": names, "left_over": left_over, "boundary": boundary, "gates": gates }),
+            ))
+        })
+    }
+
+    fn emit(&self, design: &Design, mut options: Build) -> Result<Emitted> {
+        let (circuit, path) = (&design.circuit, &self.output);
+        let (format, extensions): (&str, &[&str]) = match self.to {
+            Format::Verilog => return flow::emit_verilog(design, &options, path),
+            Format::Rust => return flow::emit_kernel(design, &options, path),
+            Format::Blif => ("BLIF", &["blif"]),
+            Format::Aiger => ("AIGER", &["aig", "aag"]),
+            Format::Dot => ("Graphviz text", &["dot", "gv"]),
+            Format::Svg => ("SVG", &["svg"]),
+            Format::Html => ("HTML", &["html", "htm"]),
+        };
+        let destination = options.outputs.file(path)?;
+        files::check_extension(path, format, extensions)?;
+        let view = match (self.cone, self.view) {
+            (Some(output), _) => View::Cone(output),
+            (None, Some(Overview::Gates)) => View::Gates,
+            (None, Some(Overview::Channels)) => View::Channels,
+            (None, Some(Overview::Summary)) => View::Summary,
+            (None, None) => View::fitting(circuit),
+        };
         match self.to {
-            Format::Verilog => {
-                written = flow::emit_verilog(&design, &options, path)?.iter().map(|name| path.join(name)).collect()
-            }
-            Format::Rust => {
-                let kernel = Kernel::new(circuit, options.effort);
-                files::write(path, kernel.source(design.task.boundary, self.c_abi))?;
-                written.extend(self.c_abi.then(|| path.with_extension("h")));
-                written[1..].iter().try_for_each(|header| files::write(header, kernel.c_header()))?;
-            }
-            Format::Blif => files::write(path, blif::write(circuit))?,
-            Format::Aiger => files::write(path, aiger::write(circuit, files::extension(path) == "aag"))?,
-            Format::Dot => files::write(path, view.dot(circuit)?)?,
-            Format::Svg => files::write(path, view.svg(circuit)?.0)?,
-            Format::Html => {
+            Format::Blif => destination.write(blif::write(design))?,
+            Format::Aiger => destination.write(aiger::write(design, files::extension(path) == "aag"))?,
+            Format::Dot => destination.write(view.dot(circuit)?)?,
+            Format::Svg => destination.write(view.svg(circuit)?.0)?,
+            _ => {
                 let mut summary = Summary::default();
                 summary.set_gates(circuit, circuit);
-                files::write(path, report::page(&options.title, &design, circuit, &design.task, &summary)?)?;
+                destination.write(options.page(design, circuit, &summary)?)?;
             }
         }
-        let bounded =
-            matches!(self.to, Format::Rust | Format::Verilog | Format::Html) && circuit.ports().automaton().is_ok();
-        let boundary = bounded.then_some(design.task.boundary);
-        let names: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
-        let text = format!(
-            "wrote {}{}",
-            names.join(", "),
-            boundary.map_or(String::new(), |boundary| format!("; {boundary} boundary"))
-        );
-        Ok(Outcome::new(text, json!({ "files": names, "boundary": boundary, "gates": circuit.gate_count() })))
+        Ok(Emitted { files: vec![path.clone()], left_over: Vec::new() })
     }
 }

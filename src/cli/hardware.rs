@@ -1,13 +1,44 @@
 //! The options that `build`, `emit` and `synth` share.
 
+use super::Request;
 use gatefold::Result;
 use gatefold::emit::verilog::{Architecture, Plan, Updates};
-use gatefold::flow::{self, Build};
+use gatefold::flow::{self, Build, GridChoice};
 use gatefold::grid::{Boundary, Chance, Size};
 use gatefold::map::Goal;
 use gatefold::model::Design;
 use gatefold::opt::Effort;
+use gatefold::task::Start;
+use gatefold::train::{Kind, Recipe};
 use std::path::PathBuf;
+
+/// What is compiled, as far as that decides which options take effect. A recipe tells it before it is trained.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub is_automaton: bool,
+    has_several_rules: bool,
+    /// Whether its task says which channels are visible.
+    has_picture: bool,
+}
+
+impl Subject {
+    pub fn of(design: &Design) -> Self {
+        let automaton = design.circuit.ports().automaton().ok();
+        Self {
+            is_automaton: automaton.is_some(),
+            has_several_rules: automaton.is_some_and(|automaton| automaton.rules > 1),
+            has_picture: design.task.target.is_some(),
+        }
+    }
+
+    pub fn of_recipe(recipe: &Recipe) -> Self {
+        Self {
+            is_automaton: matches!(recipe.kind, Kind::Automaton | Kind::Eca | Kind::Nuca),
+            has_several_rules: recipe.kind == Kind::Nuca,
+            has_picture: recipe.task.target.is_some() || recipe.task.drawing.is_some(),
+        }
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Compiling")]
@@ -63,21 +94,84 @@ pub struct Compiling {
 }
 
 impl Compiling {
-    /// The options for `design`, whose task takes on the chosen boundary, start and allocation.
-    pub fn apply(&self, design: &mut Design, title: &str, visible: Option<Vec<usize>>) -> Result<Build> {
-        design.task.boundary = self.boundary.unwrap_or(design.task.boundary);
+    /// Whether the options give a grid its size.
+    pub fn gives_size(&self) -> bool {
+        self.size.is_some()
+            || self.alloc.is_some()
+            || self.init.as_ref().is_some_and(|start| Start::named(start).is_none())
+    }
+
+    /// Accepts the options of `build` and `synth`, which give every automaton a grid.
+    pub fn accept_for_build(&self, request: &mut Request, mut subject: Subject, names_visible: bool) {
+        request.accept(&["effort"]);
+        request.accept_if(&["visible", "boundary"], subject.is_automaton, "is for an automaton");
+        subject.has_picture |= names_visible;
+        self.accept_for_verilog(request, subject, true, subject.is_automaton);
+    }
+
+    /// Accepts the options that shape the Verilog, if there is any, and its grid, if it has one.
+    pub fn accept_for_verilog(&self, request: &mut Request, subject: Subject, is_verilog: bool, is_grid: bool) {
+        request.accept_if(&["goal", "prefix", "seed"], is_verilog, "is for Verilog");
+        request.accept_if(&["pipeline"], is_verilog && !subject.is_automaton, "is for the Verilog of a classifier");
+        request.accept_if(
+            &["size", "arch", "lanes", "ticks", "updates"],
+            is_grid,
+            "is for the Verilog of an automaton with a --size",
+        );
+        request.accept_if(
+            &["alloc", "load_rules"],
+            is_grid && subject.has_several_rules,
+            "is for a grid with several rules",
+        );
+        request.accept_if(
+            &["read_visible"],
+            is_grid && subject.has_picture,
+            "is for a grid whose visible channels are known",
+        );
+        let has_generator = is_grid && self.updates.is_none_or(|updates| updates == Updates::Generator);
+        request.accept_if(
+            &["update_probability"],
+            has_generator,
+            "is for the Verilog of a grid with --updates generator",
+        );
+        let has_state = is_grid && self.arch != Some(Architecture::Stream);
+        let is_fixed = self.init.as_ref().is_none_or(|start| Start::named(start) != Some(Start::Random));
+        request.accept_if(
+            &["init"],
+            has_state && is_fixed,
+            "is for a grid or a frame, which cannot power on at random",
+        );
+    }
+
+    /// The options for `design`, whose task takes on the chosen allocation and, if it `has_boundary`, the boundary.
+    pub fn apply(
+        &self,
+        design: &mut Design,
+        title: &str,
+        visible: Option<Vec<usize>>,
+        has_boundary: bool,
+    ) -> Result<Build> {
         let mut size = self.size;
         if let Some(allocation) = &self.alloc {
             flow::allocate(design, allocation, size, self.seed)?;
             size = design.task.size;
         }
+        let mut power_on = None;
         if let Some(start) = &self.init {
-            design.task = flow::init(&design.circuit, &design.task, start, (size, self.boundary), false)?;
-            size = size.or(design.task.size);
+            let started =
+                flow::init(&design.circuit, &design.task, start, GridChoice { size, boundary: self.boundary })?;
+            size = started.size;
+            design.task.boundary = started.boundary;
+            design.task.boundary_is_unknown = started.boundary_is_unknown;
+            power_on = Some(started.start);
+        }
+        if has_boundary {
+            design.task.boundary = design.task.boundary_or(self.boundary)?;
+            design.task.boundary_is_unknown = false;
         }
         let shown = visible.as_ref().map(Vec::len).or(design.task.visible());
         let plan = Plan {
-            size: size.filter(|_| design.circuit.ports().automaton().is_ok()),
+            size,
             boundary: design.task.boundary,
             architecture: self.arch.unwrap_or_default(),
             lanes: self.lanes,
@@ -95,6 +189,6 @@ impl Compiling {
             .file_name()
             .filter(|_| title.contains('.'))
             .map_or(title.into(), |name| name.to_string_lossy().into());
-        Ok(Build { title, effort: self.effort, goal: self.goal, visible, plan, ..Build::default() })
+        Ok(Build { title, effort: self.effort, goal: self.goal, visible, plan, power_on, ..Build::default() })
     }
 }

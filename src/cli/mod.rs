@@ -6,12 +6,14 @@ mod build;
 mod dataset;
 mod emit;
 mod hardware;
+mod interrupt;
 mod memory;
 mod network;
 mod opt;
 mod predict;
 mod prune;
 mod recipe;
+mod request;
 mod run;
 mod stats;
 mod study;
@@ -19,11 +21,12 @@ mod synth;
 mod train;
 mod verify;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use gatefold::progress::Progress;
 use gatefold::{Error, Result};
+use request::Request;
 use serde_json::{Value, json};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 const ABOUT_ARGUMENTS: &str = "\
@@ -44,6 +47,9 @@ struct Cli {
     /// Threads to use; results do not depend on it [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Common options")]
     threads: Option<u16>,
+    /// Replace files that gatefold would protect, though never an input
+    #[arg(long, global = true, help_heading = "Common options")]
+    force: bool,
 }
 
 macro_rules! commands {
@@ -57,10 +63,10 @@ macro_rules! commands {
         }
 
         impl Command {
-            fn run(self, progress: Progress) -> Result<Outcome> {
+            fn plan(self, request: &mut Request) -> Result<Work> {
                 match self {
-                    $(Command::$name(args) => args.run(progress),)*
-                    Command::Completions { shell } => Ok(completions(shell)),
+                    $(Command::$name(args) => args.plan(request),)*
+                    Command::Completions { shell } => work(move |_| Ok(completions(shell))),
                 }
             }
         }
@@ -70,6 +76,13 @@ commands!(
     Build build, Train train, Prune prune, Opt opt, Emit emit, Run run, Predict predict, Verify verify, Synth synth,
     Board board, Stats stats, Recipe recipe, Network network, Study study, Dataset dataset
 );
+
+/// What is left of a command once it has planned.
+type Work = Box<dyn FnOnce(Progress) -> Result<Outcome>>;
+
+fn work(work: impl FnOnce(Progress) -> Result<Outcome> + 'static) -> Result<Work> {
+    Ok(Box::new(work))
+}
 
 /// What a command has to say, in both forms.
 struct Outcome {
@@ -104,20 +117,42 @@ fn elementary_rules(list: &str) -> Result<Vec<u8>> {
     gatefold::task::Rule::list(list)?.into_iter().map(number).collect()
 }
 
+fn run(cli: Cli, command: &clap::Command, matches: &ArgMatches, progress: Progress) -> Result<Outcome> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Error::new)?;
+    }
+    let chosen = matches.subcommand().and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)));
+    let (command, matches) = chosen.ok_or_else(|| Error::new("no command was given"))?;
+    let mut request = Request::new(command, matches)?;
+    let work = cli.command.plan(&mut request)?;
+    request.check_all_accepted()?;
+    work(progress)
+}
+
+/// Prints the outcome, and returns whether it is a success.
+fn print(mut outcome: Outcome, notices: Vec<String>, as_json: bool) -> Result<bool> {
+    if let Some(fields) = outcome.json.as_object_mut().filter(|_| !notices.is_empty()) {
+        fields.insert("notices".into(), notices.into());
+    }
+    let text = if as_json { format!("{:#}", outcome.json) } else { outcome.text };
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("standard output: {cause}"))),
+        _ => Ok(outcome.succeeded),
+    }
+}
+
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut command = Cli::command();
+    let matches = command.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let as_json = cli.json;
+    interrupt::tidy_up_on_signals();
     let bar = bar::Bar::new();
-    let pool = cli.threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global());
-    let outcome = pool.transpose().map_err(Error::new).and_then(|_| cli.command.run(&|update| bar.show(update)));
-    drop(bar);
-    let printed = outcome.and_then(|outcome| {
-        let text = if cli.json { format!("{:#}", outcome.json) } else { outcome.text };
-        writeln!(std::io::stdout(), "{}", text.trim_end())
-            .map_err(|cause| Error::new(format!("standard output: {cause}")))?;
-        Ok(outcome.succeeded)
-    });
-    match printed {
+    let outcome = run(cli, &command, &matches, &|update| bar.show(update));
+    let notices = bar.finish();
+    match outcome.and_then(|outcome| print(outcome, notices, as_json)) {
         Ok(succeeded) => ExitCode::from(u8::from(!succeeded)),
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
         Err(error) => {
             // Nothing is left to tell if these fail too.
             _ = writeln!(
@@ -125,7 +160,7 @@ pub fn main() -> ExitCode {
                 "error: {error}{}",
                 error.help().map_or(String::new(), |help| format!("\nhelp: {help}"))
             );
-            if cli.json {
+            if as_json {
                 _ = writeln!(std::io::stdout(), "{:#}", json!({ "error": error.to_string(), "help": error.help() }));
             }
             ExitCode::from(if error.is_miss() { 1 } else { 2 })

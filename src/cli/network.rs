@@ -1,9 +1,10 @@
-use super::Outcome;
-use gatefold::grid::Size;
+use super::{Outcome, Request, Work, work};
+use gatefold::formats::{self, files};
+use gatefold::grid::{Allocation, Size};
 use gatefold::model::{Body, Design, Layers, Model, Selection};
-use gatefold::progress::Progress;
+use gatefold::output::Destination;
 use gatefold::task::Task;
-use gatefold::{Result, flow, formats};
+use gatefold::{Result, flow};
 use std::path::PathBuf;
 
 /// Write elementary rules as a hand-set convolutional network
@@ -36,19 +37,30 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, _: Progress) -> Result<Outcome> {
-        let (rules, mut plain) = (super::elementary_rules(&self.rules)?, formats::load(&self.rules)?);
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let rules = super::elementary_rules(&self.rules)?;
+        let mut plain = formats::load(&self.rules)?;
         self.alloc.iter().try_for_each(|allocation| flow::allocate(&mut plain, allocation, self.size, self.seed))?;
+        let is_shifting = matches!(plain.task.allocation, Some(Allocation::Shifting(_)));
+        request.accept(&["omega", "alloc"]);
+        request.accept_if(&["size", "seed", "dense"], self.alloc.is_some(), "is for an --alloc");
+        request.accept_if(&["steps"], is_shifting, "is for --alloc shifting");
+        files::check_extension(&self.output, "a model", &["json"])?;
+        let destination = request.outputs().file(&self.output)?;
+        work(move |_| self.write(&rules, &plain, &destination))
+    }
+
+    fn write(&self, rules: &[u8], plain: &Design, destination: &Destination) -> Result<Outcome> {
         let selection = plain
             .task
             .allocation
             .iter()
             .map(|allocation| Selection::layers(rules.len(), allocation, self.steps, self.dense))
             .next();
-        let layers = Layers::construct(&rules, self.omega, selection.transpose()?.unwrap_or_default())?;
+        let layers = Layers::construct(rules, self.omega, selection.transpose()?.unwrap_or_default())?;
         let (parameters, ticks) = (layers.parameters(), Some(layers.selection.len()).filter(|&ticks| ticks > 1));
         let model = Model { body: Body::Layers(Box::new(layers)), record: None };
-        formats::save(&Design::of_model(model, Task { ticks, ..Task::default() })?, &self.output)?;
+        formats::write(&Design::of_model(model, Task { ticks, ..Task::default() })?, destination)?;
         Ok(Outcome::new(
             format!("{parameters} parameters; wrote {}", self.output.display()),
             serde_json::json!({ "parameters": parameters }),

@@ -1,6 +1,7 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
 use gatefold::model::Design;
 use gatefold::opt::{Effort, Optimised, Pass, optimise};
+use gatefold::output::Destination;
 use gatefold::progress::Progress;
 use gatefold::prove::Verdict;
 use gatefold::{Result, formats};
@@ -25,19 +26,24 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        formats::check_savable(&self.output)?;
-        let mut source = formats::load(&self.source)?;
-        if formats::is_netlist(&self.output) {
-            source.circuit = source.circuit.without_scores();
-        }
-        let Optimised { circuit, savings, verdict } =
-            optimise(&source.circuit, self.visible.as_deref(), self.effort, progress)?;
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let source = request.source(&self.source)?;
+        request.accept(&["effort", "visible"]);
+        let destination = formats::claim(request.outputs(), &self.output)?;
+        work(move |progress| self.optimise(&source, &destination, progress))
+    }
+
+    fn optimise(&self, source: &Design, destination: &Destination, progress: Progress) -> Result<Outcome> {
+        // A netlist keeps every output bit, so that other tools can compare it with its source.
+        let keeps_bits = formats::is_netlist(&self.output) && source.circuit.ports().network().is_ok();
+        let given = if keeps_bits { source.circuit.clone().without_scores() } else { source.circuit.clone() };
+        let Optimised { circuit, savings, verdict } = optimise(&given, self.visible.as_deref(), self.effort, progress)?;
+        let circuit = if keeps_bits { source.circuit.with_logic(circuit.logic().clone()) } else { circuit };
         let (before, gates) = (source.circuit.gate_count(), circuit.gate_count());
         let channels = circuit.ports().automaton().ok().map(|automaton| automaton.channels.len());
         let proved = verdict == Verdict::Proved;
         if proved {
-            formats::save(&Design::of_circuit(circuit, source.task.keeping(self.visible.as_deref()))?, &self.output)?;
+            formats::write(&Design::of_circuit(circuit, source.task.keeping(self.visible.as_deref()))?, destination)?;
         }
         let kept = channels
             .filter(|_| self.visible.is_some())

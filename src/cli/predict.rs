@@ -1,7 +1,7 @@
-use super::Outcome;
-use gatefold::progress::Progress;
-use gatefold::sim::Settings;
-use gatefold::{Result, flow, formats};
+use super::{Outcome, Request, Work, work};
+use clap::builder::BoolishValueParser;
+use gatefold::Result;
+use gatefold::flow::Predict;
 use std::path::PathBuf;
 
 /// Compute a feed-forward circuit's scores or output bits
@@ -13,14 +13,29 @@ pub struct Args {
     /// Rows of bits, or raw rows if the model has an encoder: .npy, .npz, .csv or IDX
     #[arg(long, value_name = "FILE")]
     inputs: PathBuf,
-    /// The file to write: .npy, or .csv with the class added
+    /// The file to write: .npy, or .csv or .tsv with the class added
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Whether the first line of a CSV file is a header [default: the model's column names decide]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// Take values that are on another scale than in training
+    #[arg(long)]
+    any_range: bool,
 }
 
 impl Args {
-    pub fn run(self, _: Progress) -> Result<Outcome> {
-        let rows = flow::predict(&formats::load(&self.source)?, &self.inputs, &self.output, Settings::default())?;
-        Ok(Outcome::new(format!("wrote {rows} rows to {}", self.output.display()), serde_json::json!({ "rows": rows })))
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let design = request.source(&self.source)?;
+        request.accept(&["header"]);
+        request.accept_if(&["any_range"], design.task.encoder.is_some(), "is for a model that takes raw values");
+        let Self { inputs, output, header, any_range, .. } = self;
+        let predict =
+            Predict { inputs, output, header, any_range, outputs: request.outputs().clone(), ..Predict::default() };
+        work(move |progress| {
+            let rows = predict.run(&design, progress)?;
+            let text = format!("wrote {rows} rows to {}", predict.output.display());
+            Ok(Outcome::new(text, serde_json::json!({ "rows": rows })))
+        })
     }
 }

@@ -1,7 +1,7 @@
-use super::Outcome;
-use gatefold::progress::Progress;
-use gatefold::train::{self, Options, Recipe};
-use gatefold::{Result, formats};
+use super::train::ModelFile;
+use super::{Request, Work, work};
+use gatefold::Result;
+use gatefold::train::{self, Options};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -26,28 +26,20 @@ pub struct Args {
     /// Stop after this long, save the best model so far, and exit with 1
     #[arg(long, value_name = "SECONDS", value_parser = super::train::seconds)]
     time_limit: Option<Duration>,
-    /// Go on from where the same command was stopped
+    /// Refuse to start afresh beside the checkpoint of another job
     #[arg(long)]
     resume: bool,
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let (began, mut recipe) = (Instant::now(), Recipe::load(&self.task)?);
-        formats::check_savable(&self.output)?;
-        recipe.task.swap(None, self.target, None);
-        let checkpoint = Some(Options::checkpoint_beside(&self.output));
-        let options = Options {
-            seed: self.seed,
-            time_limit: self.time_limit,
-            checkpoint,
-            resume: self.resume,
-            ..Options::default()
-        };
-        super::train::save(
-            &train::prune(&formats::load(&self.source)?, &recipe, &options, progress)?,
-            &self.output,
-            began,
-        )
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let began = Instant::now();
+        request.accept(&["target", "seed", "time_limit", "resume"]);
+        let source = request.source(&self.source)?;
+        let recipe = request.recipe(&self.task, |recipe| recipe.task.swap(None, self.target, None))?;
+        let file = ModelFile::claim(request, &self.output)?;
+        let Self { seed, time_limit, resume, .. } = self;
+        let options = Options { seed, time_limit, resume, checkpoint: file.checkpoint(), ..Options::default() };
+        work(move |progress| file.save(&train::prune(&source, &recipe, &options, progress)?, began))
     }
 }

@@ -1,6 +1,5 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
 use gatefold::Result;
-use gatefold::progress::Progress;
 use gatefold::train::{PRESETS, Recipe};
 use serde_json::json;
 
@@ -14,7 +13,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, _: Progress) -> Result<Outcome> {
+    pub fn plan(self, _: &mut Request) -> Result<Work> {
+        work(move |_| self.print())
+    }
+
+    fn print(self) -> Result<Outcome> {
         if let Some(text) = self.preset.as_deref().and_then(Recipe::preset_text) {
             return Ok(Outcome::new(text, json!({ "recipe": text })));
         }

@@ -1,8 +1,7 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
+use gatefold::Result;
 use gatefold::opt::Effort;
-use gatefold::progress::Progress;
 use gatefold::report::Stats;
-use gatefold::{Result, formats};
 
 /// Show a circuit's size, and what optimising and mapping make of it
 #[derive(clap::Args)]
@@ -16,8 +15,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let stats = Stats::of(&formats::load(&self.source)?, self.effort, progress)?;
-        Ok(Outcome::new(&stats, &stats))
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let design = request.source(&self.source)?;
+        request.accept(&["effort"]);
+        work(move |progress| {
+            let stats = Stats::of(&design, self.effort, progress)?;
+            Ok(Outcome::new(&stats, &stats))
+        })
     }
 }

@@ -1,4 +1,4 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
 use clap::ValueEnum;
 use gatefold::Result;
 use gatefold::progress::Progress;
@@ -22,7 +22,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        request.accept(&["method", "seeds", "iterations"]);
+        work(move |progress| self.study(progress))
+    }
+
+    fn study(self, progress: Progress) -> Result<Outcome> {
         let (mut text, mut results, runs) = (String::new(), Vec::new(), 256 * self.seeds as usize);
         for &method in Method::value_variants().iter().filter(|&&method| self.method.is_none_or(|only| only == method))
         {

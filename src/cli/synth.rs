@@ -1,9 +1,8 @@
-use super::Outcome;
-use super::hardware::Compiling;
+use super::hardware::{Compiling, Subject};
+use super::{Outcome, Request, Work, work};
+use gatefold::Result;
 use gatefold::emit::verilog::{Architecture, Plan};
 use gatefold::flow::{self, Part, Synth};
-use gatefold::progress::Progress;
-use gatefold::{Result, formats};
 use std::path::PathBuf;
 
 /// Run Yosys and nextpnr, and write a bitstream
@@ -24,6 +23,9 @@ pub struct Args {
     /// Leave the serial link out
     #[arg(long)]
     bare: bool,
+    /// A .pcf file with your own pins. Without it, only a design with the serial link gets a bitstream
+    #[arg(long, alias = "pcf", value_name = "FILE")]
+    pins: Option<PathBuf>,
     /// Drop the channels that can never affect these
     #[arg(long, value_delimiter = ',', value_name = "0,1,2")]
     visible: Option<Vec<usize>>,
@@ -32,18 +34,30 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let mut design = formats::load(&self.source)?;
-        let mut build = self.compiling.apply(&mut design, &self.source, self.visible)?;
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let mut design = request.source(&self.source)?;
+        let subject = Subject::of(&design);
+        let is_routed = matches!(self.part, Part::Hx8k | Part::Up5k);
+        request.accept(&["part", "bare"]);
+        request.accept_if(&["pins"], is_routed, "is for --part hx8k and up5k");
+        request.accept_if(
+            &["largest"],
+            is_routed && subject.is_automaton,
+            "is for an automaton on --part hx8k or up5k",
+        );
+        self.compiling.accept_for_build(request, subject, self.visible.is_some());
+
+        let mut build = self.compiling.apply(&mut design, &self.source, self.visible, true)?;
         let Plan { architecture, lanes, ticks, .. } = build.plan;
-        let can_link = design.circuit.ports().automaton().is_ok()
-            && architecture != Architecture::Stream
-            && (lanes, ticks) == (1, 1);
-        build.plan.board = can_link && !self.bare && matches!(self.part, Part::Hx8k | Part::Up5k);
-        let options =
-            Synth { build, part: self.part, choose_architecture: self.compiling.arch.is_none(), largest: self.largest };
-        let summary = flow::synth(&design, &options, &self.output, progress)?;
-        Ok(Outcome::new(format!("{summary}wrote {}", self.output.display()), &summary)
-            .succeeding_if(summary.succeeded()))
+        let can_link = subject.is_automaton && architecture != Architecture::Stream && (lanes, ticks) == (1, 1);
+        build.plan.board = can_link && is_routed && !self.bare;
+        build.outputs = request.outputs().clone();
+        let choose_architecture = self.compiling.arch.is_none();
+        let options = Synth { build, part: self.part, choose_architecture, largest: self.largest, pins: self.pins };
+        work(move |progress| {
+            let summary = flow::synth(&design, &options, &self.output, progress)?;
+            let text = format!("{summary}wrote {}", self.output.display());
+            Ok(Outcome::new(text, &summary).succeeding_if(summary.succeeded()))
+        })
     }
 }

@@ -1,11 +1,14 @@
-use super::Outcome;
+use super::{Outcome, Request, Work, work};
+use clap::builder::BoolishValueParser;
+use gatefold::flow::{self, Saved};
 use gatefold::formats::{self, files};
 use gatefold::grid::Boundary;
 use gatefold::model::Design;
+use gatefold::output::{Destination, Outputs};
 use gatefold::progress::Progress;
 use gatefold::report::{Training, plots};
 use gatefold::task::Rule;
-use gatefold::train::{self, Kind, Options, Recipe, eca::Method};
+use gatefold::train::{self, Checkpoint, Kind, Options, Recipe, eca::Method};
 use gatefold::{Error, Result};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -34,7 +37,7 @@ pub struct Args {
 }
 
 /// The options that `train` and `build` share.
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Training")]
 pub struct Learning {
     /// Learn this rule, such as B36/S23 or W54
@@ -47,11 +50,17 @@ pub struct Learning {
     #[arg(long, group = "subject", value_name = "FILE")]
     data: Option<PathBuf>,
     /// A classifier's label column, by header or number
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
     label: Option<String>,
     /// A classifier's labels, if they have a file of their own
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Whether the first line of a CSV file is a header [default: what the table shows]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// The labels are classes, even though they look like measurements
+    #[arg(long)]
+    classes: bool,
     /// Rows to test a classifier on
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
@@ -76,7 +85,7 @@ pub struct Learning {
     /// Stop after this long, save the best model so far, and exit with 1
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// Go on from where the same command was stopped
+    /// Refuse to start afresh beside the checkpoint of another job
     #[arg(long)]
     resume: bool,
 }
@@ -85,66 +94,145 @@ pub fn seconds(text: &str) -> Result<Duration> {
     Duration::try_from_secs_f64(text.trim_end_matches('s').parse().map_err(Error::new)?).map_err(Error::new)
 }
 
-impl Learning {
-    /// Trains the model that will be saved as `output`.
-    pub fn train(
-        &self,
-        recipe: &str,
-        boundary: Option<Boundary>,
-        seed: u64,
-        output: &Path,
-        progress: Progress,
-    ) -> Result<Design> {
-        let mut recipe = Recipe::load(recipe)?;
-        recipe.task.swap(self.rule, self.target.clone(), self.data.clone());
-        recipe.task.boundary = boundary.unwrap_or(recipe.task.boundary);
-        recipe.eca.method = self.method.unwrap_or(recipe.eca.method);
-        let classifier = &mut recipe.classifier;
-        classifier.label = self.label.clone().or(classifier.label.take());
-        classifier.labels = self.labels.clone().or(classifier.labels.take());
-        classifier.test = self.test.clone().or(classifier.test.take());
-        classifier.test_labels = self.test_labels.clone().or(classifier.test_labels.take());
-        let for_classifier = self.label.is_some() || self.labels.is_some() || self.test.is_some();
-        if (for_classifier && recipe.kind != Kind::Classifier) || (self.method.is_some() && recipe.kind != Kind::Eca) {
-            return Err(Error::new("--label, --labels and --test are for a classifier, and --method is for eca"));
-        }
-        formats::check_savable(output)?;
-        let options = Options {
-            seed,
-            iterations: self.iterations,
-            paper: self.paper,
-            from: self.from.as_deref().map(formats::load).transpose()?,
-            time_limit: self.time_limit,
-            checkpoint: Some(Options::checkpoint_beside(output)),
-            resume: self.resume,
-        };
+/// A training that is ready to start.
+pub struct Planned {
+    pub recipe: Recipe,
+    pub options: Options,
+    seeds: Option<u32>,
+}
+
+impl Planned {
+    pub fn run(&self, progress: Progress) -> Result<Design> {
         match self.seeds {
-            Some(seeds) => train::best_of_seeds(&recipe, &options, seeds.into(), progress),
-            None => train::train(&recipe, &options, progress),
+            Some(seeds) => train::best_of_seeds(&self.recipe, &self.options, seeds.into(), progress),
+            None => train::train(&self.recipe, &self.options, progress),
         }
     }
 }
 
-/// Saves a model that has just been trained or pruned, and tells how that went.
-pub fn save(design: &Design, output: &Path, began: Instant) -> Result<Outcome> {
-    formats::save(design, output)?;
+impl Learning {
+    /// Accepts the options that a recipe of this kind reads. `None` stands for a source, which reads none.
+    fn accept(request: &mut Request, kind: Option<Kind>) {
+        use Kind::{Automaton, Classifier, Eca, Nuca, Table};
+        let mut accept = |ids: &[&str], kinds: &[Kind], reason| match kind {
+            Some(kind) => request.accept_if(ids, kinds.contains(&kind), reason),
+            None => request.accept_if(ids, false, "is for a recipe; `gatefold recipe` lists the presets"),
+        };
+        accept(&["rule", "paper"], &[Automaton, Eca], "is for a recipe that learns a rule or a picture");
+        accept(&["target"], &[Automaton], "is for a recipe that learns a picture");
+        accept(&["data"], &[Automaton, Nuca, Classifier, Table], "is not for eca, which learns from --rule");
+        accept(&["label", "labels", "classes", "test", "test_labels"], &[Classifier], "is for a classifier");
+        accept(&["header"], &[Classifier, Table], "is for a classifier or a truth table");
+        accept(&["method"], &[Eca], "is for eca");
+        accept(&["iterations"], &[Automaton, Eca, Classifier, Table], "is for a learner that takes gradient steps");
+        accept(&["from"], &[Automaton, Classifier], "is for a logic automaton or a classifier");
+        accept(&["resume"], &[Automaton, Classifier, Table], "is for a learner that keeps a checkpoint");
+        accept(&["seeds", "time_limit"], &[Automaton, Eca, Nuca, Classifier, Table], "");
+    }
+
+    /// Says why these options do not apply to a source.
+    pub fn refuse(request: &mut Request) {
+        Self::accept(request, None);
+    }
+
+    /// Loads the recipe `name`, with these options in it.
+    pub fn plan(&self, request: &mut Request, name: &str, boundary: Option<Boundary>, seed: u64) -> Result<Planned> {
+        let recipe = request.recipe(name, |recipe| self.edit(recipe, boundary))?;
+        Self::accept(request, Some(recipe.kind));
+        let options = Options {
+            seed,
+            iterations: self.iterations,
+            paper: self.paper,
+            from: self.from.as_deref().map(|from| request.source(from)).transpose()?,
+            time_limit: self.time_limit,
+            checkpoint: None,
+            resume: self.resume,
+        };
+        Ok(Planned { recipe, options, seeds: self.seeds })
+    }
+
+    fn edit(&self, recipe: &mut Recipe, boundary: Option<Boundary>) {
+        recipe.task.swap(self.rule, self.target.clone(), self.data.clone());
+        recipe.task.boundary = boundary.or(recipe.task.boundary);
+        recipe.eca.method = self.method.unwrap_or(recipe.eca.method);
+        let classifier = &mut recipe.classifier;
+        classifier.header = self.header.or(classifier.header);
+        classifier.classes |= self.classes;
+        if self.label.is_some() || self.labels.is_some() {
+            classifier.label = self.label.clone();
+            classifier.labels = self.labels.clone();
+        }
+        if self.test.is_some() {
+            classifier.test = self.test.clone();
+            classifier.test_labels = self.test_labels.clone();
+        }
+    }
+}
+
+/// The claimed file of a model that is about to be trained or pruned.
+pub struct ModelFile {
+    destination: Destination,
+    checkpoint: Checkpoint,
+    outputs: Outputs,
+}
+
+impl ModelFile {
+    pub fn claim(request: &mut Request, path: &Path) -> Result<Self> {
+        let destination = formats::claim(request.outputs(), path)?;
+        let outputs = request.outputs().clone();
+        Ok(Self { destination, checkpoint: Checkpoint::beside(path, &outputs), outputs })
+    }
+
+    /// A device has no place beside it.
+    pub fn checkpoint(&self) -> Option<Checkpoint> {
+        (!self.destination.is_device()).then(|| self.checkpoint.clone())
+    }
+
+    /// Saves the model, and tells how its training went.
+    pub fn save(&self, design: &Design, began: Instant) -> Result<Outcome> {
+        let saved = flow::save_model(design, &self.destination, &self.outputs)?;
+        if saved.model.is_some() {
+            self.checkpoint.discard()?;
+        }
+        outcome_of_training(design, &saved, began)
+    }
+}
+
+pub fn outcome_of_training(design: &Design, saved: &Saved, began: Instant) -> Result<Outcome> {
     let training = Training::of(design).ok_or_else(|| Error::new("the model has no record of its training"))?;
-    let (seconds, mut json) = (began.elapsed().as_secs_f64(), json!(training));
+    let seconds = began.elapsed().as_secs_f64();
+    let mut json = json!(training);
     json["seconds"] = seconds.into();
-    Ok(Outcome::new(format!("{training}\nwrote {} after {seconds:.1} s", output.display()), json)
-        .succeeding_if(training.record.succeeded))
+    json["saved"] = json!(saved);
+    Ok(Outcome::new(format!("{training}\n{saved} after {seconds:.1} s"), json).succeeding_if(training.record.succeeded))
+}
+
+pub fn claim_plot(request: &mut Request, path: &Path) -> Result<Destination> {
+    let destination = request.outputs().file(path)?;
+    files::check_extension(path, "SVG", &["svg"])?;
+    Ok(destination)
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
         let began = Instant::now();
-        let design = self.learning.train(&self.recipe, self.boundary, self.seed, &self.output, progress)?;
-        let mut outcome = save(&design, &self.output, began)?;
-        match self.plot.map(|path| (path, plots::training(&design))) {
-            Some((path, Some(plot))) => files::write(&path, plot)?,
-            Some(_) => outcome.text += "\nno plot was written, as this training took no gradient steps",
-            None => {}
-        }
-        Ok(outcome)
+        let mut training = self.learning.plan(request, &self.recipe, self.boundary, self.seed)?;
+        let kind = training.recipe.kind;
+        request.accept(&["seed"]);
+        request.accept_if(&["boundary"], !matches!(kind, Kind::Classifier | Kind::Table), "is for an automaton");
+        request.accept_if(&["plot"], kind != Kind::Nuca, "is for a learner that takes gradient steps");
+        let file = ModelFile::claim(request, &self.output)?;
+        let plot = self.plot.as_deref().map(|path| claim_plot(request, path)).transpose()?;
+        training.options.checkpoint = file.checkpoint();
+        work(move |progress| {
+            let design = training.run(progress)?;
+            let mut outcome = file.save(&design, began)?;
+            match plot.map(|plot| (plot, plots::training(&design))) {
+                Some((plot, Some(drawing))) => plot.write(drawing)?,
+                Some(_) => outcome.text += "\nno plot was written, as this training took no gradient steps",
+                None => {}
+            }
+            Ok(outcome)
+        })
     }
 }

@@ -1,7 +1,6 @@
-use super::Outcome;
-use gatefold::progress::Progress;
+use super::{Outcome, Request, Work, work};
 use gatefold::prove::{self, Verdict};
-use gatefold::{Error, Result, formats, report, verify};
+use gatefold::{Error, Result, report, verify};
 use std::path::Path;
 
 /// Prove two circuits equal, or check every artefact in a folder against its source
@@ -19,21 +18,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, progress: Progress) -> Result<Outcome> {
-        let source = formats::load(&self.source)?;
-        if Path::new(&self.other).is_dir() {
-            let checks = verify::folder(&source, Path::new(&self.other), progress)?;
-            let holds = verify::all_hold(&checks);
-            return Ok(Outcome::new(
-                report::checks_text(&checks),
-                serde_json::json!({ "passed": holds, "checks": checks }),
-            )
-            .succeeding_if(holds));
+    pub fn plan(self, request: &mut Request) -> Result<Work> {
+        let source = request.source(&self.source)?;
+        let is_folder = Path::new(&self.other).is_dir();
+        request.accept_if(&["conflicts"], !is_folder, "is for comparing two sources");
+        if is_folder {
+            return work(move |progress| {
+                let checks = verify::folder(&source, Path::new(&self.other), progress)?;
+                let holds = verify::all_hold(&checks);
+                let json = serde_json::json!({ "passed": holds, "checks": checks });
+                Ok(Outcome::new(report::checks_text(&checks), json).succeeding_if(holds))
+            });
         }
-        let other = formats::load(&self.other)?;
-        source.task.check_same_inputs(&other.task).map_err(Error::into_miss)?;
-        let verdict = prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize)
-            .map_err(|cause| Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other)))?;
-        Ok(Outcome::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
+        let other = request.source(&self.other)?;
+        work(move |_| {
+            source.task.check_same_inputs(&other.task).map_err(Error::into_miss)?;
+            let verdict = prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize).map_err(
+                |cause| Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other)),
+            )?;
+            Ok(Outcome::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
+        })
     }
 }

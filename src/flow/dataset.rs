@@ -2,20 +2,20 @@
 
 use crate::error::{Error, Result, ensure, error};
 use crate::formats::array::write_npy_header;
-use crate::formats::files;
 use crate::grid::{Allocation, Boundary, Size};
+use crate::output::{Files, Outputs, Streamed};
 use crate::progress::{Progress, Update};
 use crate::sim::Rings;
 use crate::task::Start;
 use crate::{limits, random};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 /// Bytes that are made before they are written.
 const BUFFER: usize = 1 << 25;
+const NAMES: [&str; 3] = ["diagrams.npy", "rules.npy", "allocation.npy"];
 
 /// Part `index` of `count`, counted from 1 and written `3/16`.
 #[derive(Clone, Copy, Debug)]
@@ -76,74 +76,69 @@ pub struct Dataset {
 
 impl Dataset {
     /// Writes `diagrams.npy`, `rules.npy` and `allocation.npy`. Returns the numbers of the samples in them.
-    pub fn write(&self, folder: &Path, progress: Progress) -> Result<Range<usize>> {
-        let (ring, rows) = (Size::new(self.cells, 1)?, if self.last_row { 1 } else { self.steps.saturating_add(1) });
-        let count = match &self.rules {
-            RuleChoice::Given(rules) => rules.len(),
-            RuleChoice::Random(count) => *count,
-        };
+    pub fn write(&self, folder: &Path, outputs: &Outputs, progress: Progress) -> Result<Range<usize>> {
+        let ring = Size::new(self.cells, 1)?;
+        let rows = if self.last_row { 1 } else { self.steps.saturating_add(1) };
+        let count = self.rule_count();
         ensure!((1..=limits::RULES).contains(&count), "a sample has 1 to {} rules", limits::RULES);
         let bytes = limits::product_within([rows, self.cells], limits::BYTES)
             .ok_or_else(|| error!("one diagram passes the limit of 4 GiB"))?;
         let edge = |index: usize| (self.samples as u128 * index as u128 / self.shard.count as u128) as usize;
         let range = edge(self.shard.index - 1)..edge(self.shard.index);
+
+        let folder = outputs.folder(folder, &NAMES)?;
+        let diagram_axes = if self.last_row { vec![self.cells] } else { vec![rows, self.cells] };
+        let mut streams: Vec<Streamed> = Vec::new();
+        for (name, axes) in NAMES.into_iter().zip([diagram_axes, vec![count], vec![self.cells]]) {
+            let mut header = Vec::new();
+            write_npy_header::<u8>(&mut header, &[vec![range.len()], axes].concat())?;
+            let mut stream = folder.stream(name)?;
+            stream.append(&header)?;
+            streams.push(stream);
+        }
         let batch = (BUFFER / (bytes + 3 * self.cells + count)).max(1);
-        let stream = |diagrams: &mut dyn Write, rules_out: &mut dyn Write, allocations_out: &mut dyn Write| {
-            let axes = [range.len(), rows, self.cells]
-                .into_iter()
-                .enumerate()
-                .filter(|&(axis, _)| axis != 1 || !self.last_row);
-            write_npy_header::<u8>(diagrams, &axes.map(|axis| axis.1).collect::<Vec<_>>())?;
-            write_npy_header::<u8>(rules_out, &[range.len(), count])?;
-            write_npy_header::<u8>(allocations_out, &[range.len(), self.cells])?;
-            for first in range.clone().step_by(batch) {
-                progress(Update {
-                    stage: "simulate",
-                    done: first - range.start,
-                    total: range.len(),
-                    detail: "samples",
-                });
-                let length = batch.min(range.end - first);
-                let [mut rules, mut allocations, mut numbers, mut starts] =
-                    [count, self.cells, self.cells, self.cells].map(|each| vec![0; length * each]);
-                let (rings, labels) = (
-                    numbers.par_chunks_mut(self.cells).zip(starts.par_chunks_mut(self.cells)),
-                    rules.par_chunks_mut(count),
-                );
-                rings.zip(labels.zip(allocations.par_chunks_mut(self.cells))).enumerate().for_each(
-                    |(index, ((numbers, start), (rules, allocation)))| {
-                        self.draw_rules(first + index, rules);
-                        allocation.copy_from_slice(&Allocation::random_cells(
-                            count,
-                            self.cells,
-                            self.seed,
-                            first + index,
-                        ));
-                        numbers
-                            .iter_mut()
-                            .zip(allocation)
-                            .for_each(|(number, rule)| *number = rules[usize::from(*rule)]);
-                        Start::Random.fill_row(&[0], ring, self.seed, (first + index, 0), start);
-                    },
-                );
-                let rings = Rings::each_its_own(numbers, self.cells, self.shifting, self.boundary)?;
-                diagrams.write_all(&if self.last_row {
-                    rings.last_rows(&starts, self.steps)
-                } else {
-                    rings.diagrams(&starts, self.steps)
-                }?)?;
-                rules_out.write_all(&rules)?;
-                allocations_out.write_all(&allocations)?;
+        for first in range.clone().step_by(batch) {
+            progress(Update { stage: "simulate", done: first - range.start, total: range.len(), detail: "samples" });
+            let arrays = self.draw(first..range.end.min(first + batch), ring)?;
+            for (stream, values) in streams.iter_mut().zip(&arrays) {
+                stream.append(values)?;
             }
-            Ok(())
-        };
-        // The largest file is finished first, so that a full disk leaves all three as they were.
-        files::write_with(&folder.join("rules.npy"), |rules| {
-            files::write_with(&folder.join("allocation.npy"), |allocations| {
-                files::write_with(&folder.join("diagrams.npy"), |diagrams| stream(diagrams, rules, allocations))
-            })
-        })?;
+        }
+        folder.add(&Files::new(), streams)?;
         Ok(range)
+    }
+
+    fn rule_count(&self) -> usize {
+        match &self.rules {
+            RuleChoice::Given(rules) => rules.len(),
+            RuleChoice::Random(count) => *count,
+        }
+    }
+
+    /// The diagrams, rules and allocations of some samples.
+    fn draw(&self, samples: Range<usize>, ring: Size) -> Result<[Vec<u8>; 3]> {
+        let count = self.rule_count();
+        let mut rules = vec![0; samples.len() * count];
+        let [mut allocations, mut numbers, mut starts] = [(); 3].map(|()| vec![0; samples.len() * self.cells]);
+        let parts = (
+            samples,
+            rules.par_chunks_mut(count),
+            allocations.par_chunks_mut(self.cells),
+            numbers.par_chunks_mut(self.cells),
+            starts.par_chunks_mut(self.cells),
+        );
+        parts.into_par_iter().for_each(|(sample, rules, allocation, numbers, start)| {
+            self.draw_rules(sample, rules);
+            allocation.copy_from_slice(&Allocation::random_cells(count, self.cells, self.seed, sample));
+            for (number, &rule) in numbers.iter_mut().zip(&*allocation) {
+                *number = rules[usize::from(rule)];
+            }
+            Start::Random.fill_row(&[0], ring, self.seed, (sample, 0), start);
+        });
+        let rings = Rings::each_its_own(numbers, self.cells, self.shifting, self.boundary)?;
+        let diagrams =
+            if self.last_row { rings.last_rows(&starts, self.steps) } else { rings.diagrams(&starts, self.steps) };
+        Ok([diagrams?, rules, allocations])
     }
 
     fn draw_rules(&self, sample: usize, rules: &mut [u8]) {

@@ -2,9 +2,9 @@
 
 use crate::emit::verilog::Hardware;
 use crate::error::{Error, Result};
+use crate::output::Scratch;
 use crate::tools::{ICEPACK, NEXTPNR, YOSYS};
 use serde_json::Value;
-use std::path::Path;
 
 /// A board, or a family for which only Yosys runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,6 +30,14 @@ pub(super) struct Chip {
     pub block_rams: usize,
 }
 
+/// What routing gave.
+#[derive(Default)]
+pub(super) struct Routed {
+    /// The clock rate, if there is a clocked path.
+    pub fmax_mhz: Option<f64>,
+    pub bitstream: Option<Vec<u8>>,
+}
+
 /// Cells after synthesis.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
@@ -53,8 +61,8 @@ impl Part {
     }
 
     /// Synthesises `top` in `folder`, and leaves `netlist.json` there.
-    pub(super) fn synthesise(self, folder: &Path, hardware: &Hardware, top: &str) -> Result<Counts> {
-        hardware.files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
+    pub(super) fn synthesise(self, folder: &Scratch, hardware: &Hardware, top: &str) -> Result<Counts> {
+        hardware.files.iter().try_for_each(|(name, text)| folder.write(name, text))?;
         // The last step of the iCE40 flow only invents names, and is slow on large grids.
         let ice40 = "synth_ice40 -run :check";
         let flow = [ice40, ice40, "synth_ecp5", "synth_xilinx -flatten -noiopad -nowidelut"][self as usize];
@@ -64,15 +72,17 @@ impl Part {
         } else {
             ""
         };
-        let files: Vec<&str> = hardware.files.iter().map(|file| file.0.as_str()).collect();
+        let files: Vec<&str> =
+            hardware.files.iter().map(|file| file.0.as_str()).filter(|name| name.ends_with(".v")).collect();
+        // Newer Yosys notes what it flattened in `$scopeinfo` cells, which older nextpnr tries to place.
         let script = format!(
             "read_verilog -defer {}; hierarchy -top {top}; {apart} {flow} -top {top}; \
-             setattr -mod -unset keep_hierarchy; flatten; blackbox =A:whitebox; write_json netlist.json",
+             setattr -mod -unset keep_hierarchy; flatten; delete t:$scopeinfo; blackbox =A:whitebox; write_json netlist.json",
             files.join(" ")
         );
-        std::fs::write(folder.join("script.ys"), script)?;
+        folder.write("script.ys", script)?;
         YOSYS.run(folder, ["-q", "script.ys"])?;
-        let netlist = read_json(&folder.join("netlist.json"))?;
+        let netlist = read_json(folder, "netlist.json")?;
         let cells = netlist["modules"][top]["cells"].as_object();
         let count = |starts: &[&str]| {
             let kinds = cells.iter().flat_map(|cells| cells.values()).filter_map(|cell| cell["type"].as_str());
@@ -86,21 +96,21 @@ impl Part {
     }
 }
 
-fn read_json(path: &Path) -> Result<Value> {
-    serde_json::from_slice(&std::fs::read(path)?).map_err(Error::new)
+fn read_json(folder: &Scratch, name: &str) -> Result<Value> {
+    serde_json::from_slice(&folder.read(name)?).map_err(Error::new)
 }
 
 impl Chip {
-    fn nextpnr(&self, folder: &Path, options: &str) -> Result<Value> {
+    fn nextpnr(&self, folder: &Scratch, options: &str) -> Result<Value> {
         NEXTPNR.run(
             folder,
             format!("{} --json netlist.json --report report.json --quiet {options}", self.options).split_whitespace(),
         )?;
-        read_json(&folder.join("report.json"))
+        read_json(folder, "report.json")
     }
 
     /// What the netlist in `folder` needs more of than the chip has, if anything.
-    pub fn shortfall(&self, folder: &Path) -> Result<Option<String>> {
+    pub fn shortfall(&self, folder: &Scratch) -> Result<Option<String>> {
         let report = self.nextpnr(folder, "--pack-only")?;
         let short = |(key, name): (&str, &str)| {
             let [used, available] =
@@ -113,18 +123,24 @@ impl Chip {
             .find_map(short))
     }
 
-    /// Routes the netlist in `folder`. Returns the clock rate in MHz, if there is a clocked path, and the bitstream.
-    pub fn route(&self, folder: &Path, on_board: bool) -> Result<(Option<f64>, Vec<u8>)> {
-        std::fs::write(folder.join("board.pcf"), self.pins)?;
-        let pins = if on_board { "--pcf board.pcf" } else { "" };
-        let report =
-            self.nextpnr(folder, &format!("{pins} --asc routed.asc --freq 150 --timing-allow-fail --seed 1"))?;
-        ICEPACK.run(folder, ["routed.asc", "routed.bin"])?;
+    /// Routes the netlist in `folder`. Without `pins` nextpnr picks its own, which serve for figures only.
+    pub fn route(&self, folder: &Scratch, pins: Option<&str>) -> Result<Routed> {
+        let mut options = String::from("--asc routed.asc --freq 150 --timing-allow-fail --seed 1");
+        if let Some(pins) = pins {
+            folder.write("board.pcf", pins)?;
+            options += " --pcf board.pcf";
+        }
+        let report = self.nextpnr(folder, &options)?;
+        let mut bitstream = None;
+        if pins.is_some() {
+            ICEPACK.run(folder, ["routed.asc", "routed.bin"])?;
+            bitstream = Some(folder.read("routed.bin")?);
+        }
         let rates = report["fmax"]
             .as_object()
             .into_iter()
             .flat_map(|clocks| clocks.values())
             .filter_map(|clock| clock["achieved"].as_f64());
-        Ok((rates.reduce(f64::min), std::fs::read(folder.join("routed.bin"))?))
+        Ok(Routed { fmax_mhz: rates.reduce(f64::min), bitstream })
     }
 }

@@ -1,18 +1,19 @@
 //! From a design to a bitstream, in whichever architecture fits.
 
 use super::build::{Build, Job};
-use super::parts::{Chip, Counts, Part};
+use super::parts::{Chip, Counts, Part, Routed};
 use crate::circuit::{Ports, Space};
 use crate::emit::verilog::{self, Architecture, Hardware, Plan};
-use crate::error::{Result, ensure, error};
+use crate::error::{Locate, Result, ensure, error};
+use crate::formats::files;
 use crate::grid::{Boundary, Size};
 use crate::model::Design;
+use crate::output::Scratch;
 use crate::progress::{Progress, Update};
 use crate::report::{Fpga, Summary};
 use crate::tools::{ICEPACK, NEXTPNR, YOSYS};
 use std::collections::BTreeMap;
-use std::path::Path;
-use tempfile::TempDir;
+use std::path::{Path, PathBuf};
 
 /// The share of the logic cells up to which a design is worth trying to route in a search.
 const ROUTABLE: f64 = 0.94;
@@ -28,6 +29,8 @@ pub struct Synth {
     pub choose_architecture: bool,
     /// Whether to find the largest square grid that fits, in place of the plan's size.
     pub largest: bool,
+    /// A constraints file with the user's pins. Without one, only a design with the serial link gets a bitstream.
+    pub pins: Option<PathBuf>,
 }
 
 /// One plan after Yosys.
@@ -35,12 +38,14 @@ struct Attempt {
     plan: Plan,
     hardware: Hardware,
     counts: Counts,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 struct Flow<'a> {
     job: Job<'a>,
     part: Part,
+    /// The text of the user's constraints.
+    pins: Option<String>,
 }
 
 impl Flow<'_> {
@@ -54,9 +59,9 @@ impl Flow<'_> {
 
     fn synthesise(&self, plan: Plan) -> Result<Attempt> {
         self.tell("yosys", &plan);
-        let (hardware, folder) = (self.hardware(&plan)?, tempfile::tempdir()?);
+        let (hardware, folder) = (self.hardware(&plan)?, Scratch::new()?);
         let counts = self.part.synthesise(
-            folder.path(),
+            &folder,
             &hardware,
             &format!("{}{}", plan.prefix, plan.top(self.job.circuit.ports())),
         )?;
@@ -86,15 +91,18 @@ impl Flow<'_> {
             }
         }
         let attempt = self.synthesise(plan)?;
-        Ok(chip.shortfall(attempt.folder.path())?.map_or(Ok(attempt), Err))
+        Ok(chip.shortfall(&attempt.folder)?.map_or(Ok(attempt), Err))
     }
 
     fn first_that_fits(&self, plan: Plan, chip: &Chip, choose: bool) -> Result<Attempt> {
         let (ports, mut reasons) = (self.job.circuit.ports(), Vec::new());
         let frame = Plan { architecture: Architecture::Frame, ..plan.clone() };
         let stream = Plan { architecture: Architecture::Stream, board: false, ..plan.clone() };
-        let others = [frame, stream]
+        // A stream has no state to power on in, and other ports than a user's pins were chosen for.
+        let may_stream = self.job.options.power_on.is_none() && self.pins.is_none();
+        let others = [frame]
             .into_iter()
+            .chain(may_stream.then_some(stream))
             .filter(|other| choose && plan.size.is_some() && other.check(ports, &self.job.task).is_ok());
         let first = Some(plan.clone())
             .filter(|plan| plan.check(ports, &self.job.task).is_ok() || others.clone().next().is_none());
@@ -155,7 +163,7 @@ impl Flow<'_> {
         let allocation =
             self.job.circuit.ports().automaton().ok().and_then(|automaton| plan.fixed_rules(automaton, &self.job.task));
         let mut shares = BTreeMap::new();
-        for file in &hardware.files {
+        for file in hardware.files.iter().filter(|file| file.0.ends_with(".v")) {
             let top = file.0.trim_end_matches(".v");
             let (kind, number) = top[plan.prefix.len()..].rsplit_once('_').unwrap_or_default();
             let (share, copies) = match (kind, number, allocation) {
@@ -169,8 +177,7 @@ impl Flow<'_> {
                 },
             };
             let alone = Hardware { files: vec![file.clone()], ..hardware.clone() };
-            *shares.entry(share).or_default() +=
-                copies * self.part.synthesise(tempfile::tempdir()?.path(), &alone, top)?.luts;
+            *shares.entry(share).or_default() += copies * self.part.synthesise(&Scratch::new()?, &alone, top)?.luts;
         }
         // Merging across modules can save tables; the learned logic gets the credit.
         let alone: usize = shares.values().sum();
@@ -201,7 +208,15 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
         .into_iter()
         .take(if chip.is_some() { 3 } else { 1 })
         .try_for_each(crate::tools::Tool::require)?;
-    let flow = Flow { job: Job::start(source, &options.build, folder, progress)?, part };
+    let mut build = options.build.clone();
+    let mut pins = None;
+    if let Some(path) = &options.pins {
+        ensure!(chip.is_some(), "pins need --part hx8k or up5k");
+        build.outputs.reads(path)?;
+        pins = Some(files::read_text(path).in_file(path)?);
+    }
+    let folder = build.outputs.folder(folder, &["circuit.json", "report.html"])?;
+    let flow = Flow { job: Job::start(source, &build, folder, progress)?, part, pins };
     let plan = flow.job.sized_plan();
     let attempt = match &chip {
         Some(chip) if options.largest => flow.largest(plan, chip)?,
@@ -211,25 +226,28 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
     };
     let Attempt { plan, hardware, counts: Counts { luts, flip_flops, block_rams }, folder: scratch } = &attempt;
     flow.tell("nextpnr", plan);
-    let route = || {
-        chip.as_ref().map(|chip| chip.route(scratch.path(), plan.board).map_err(crate::Error::into_miss)).transpose()
+    let pins = flow.pins.clone().or(chip.as_ref().filter(|_| plan.board).map(|chip| chip.pins.into()));
+    let route = || match &chip {
+        Some(chip) => chip.route(scratch, pins.as_deref()).map_err(crate::Error::into_miss),
+        None => Ok(Routed::default()),
     };
     let (routed, lut_shares) = rayon::join(route, || flow.shares(&attempt));
-    let (routed, lut_shares, mut job) = (routed?, lut_shares?, flow.job);
-    if let Some((Some(mhz @ ..12.0), _)) = routed.as_ref().filter(|_| plan.board) {
+    let Routed { fmax_mhz, bitstream } = routed?;
+    let lut_shares = lut_shares?;
+    let mut job = flow.job;
+    if let Some(mhz @ ..12.0) = fmax_mhz.filter(|_| plan.board) {
         return Err(error!("the design runs at {mhz:.1} MHz, below the board's 12"; "try --goal depth").into_miss());
     }
 
-    let mut manifest = job.write(plan, hardware)?;
-    manifest.synthesised = true;
-    let bitstream = routed.as_ref().map(|_| format!("{}.bin", plan.top(job.circuit.ports())));
-    if let Some(((_, bytes), name)) = routed.as_ref().zip(bitstream.as_ref()) {
-        manifest.add(name, &bytes[..]);
-    }
-    if let Some(chip) = chip.filter(|_| plan.board) {
-        manifest.add("board.pcf", chip.pins);
-    }
-    let fmax_mhz = routed.and_then(|routed| routed.0);
+    let mut artefacts = job.artefacts(plan, hardware)?;
+    artefacts.manifest.synthesised = true;
+    job.keep_software(&mut artefacts);
+    let bitstream = bitstream.zip(pins).map(|(bytes, pins)| {
+        let top = plan.top(job.circuit.ports());
+        artefacts.add(&format!("{top}.pcf"), pins);
+        artefacts.add(&format!("{top}.bin"), bytes);
+        format!("{top}.bin")
+    });
     let fpga = Fpga {
         part: part.name().into(),
         design: describe(job.circuit.ports(), plan),
@@ -247,5 +265,5 @@ pub fn synth(source: &Design, options: &Synth, folder: &Path, progress: Progress
         format!("{fpga}{}", plan.size.map_or(String::new(), |_| format!("; {} boundary", plan.boundary))),
     );
     job.summary.fpga = Some(fpga);
-    job.finish(manifest)
+    job.finish(artefacts)
 }

@@ -1,9 +1,11 @@
 //! AIGER, in binary (`.aig`) and in text (`.aag`).
 
-use super::netlist::{Function, Netlist, numbering_comment, plain_names, with_numbering};
-use crate::circuit::{Builder, Circuit, Kind, Lit, Logic, Truth};
+use super::annotation;
+use super::netlist::{Function, Netlist, plain_names};
+use crate::circuit::{Builder, Kind, Lit, Logic, Truth};
 use crate::error::{Error, Result, bail, ensure};
 use crate::limits;
+use crate::model::Design;
 use flussab_aiger::aig::{Aig, OrderedAig, OrderedAndGate, Symbol, SymbolTarget};
 use flussab_aiger::{ascii, binary};
 
@@ -15,7 +17,7 @@ fn end_of_gates(bytes: &[u8], counts: &[usize]) -> usize {
 }
 
 /// Reads either form.
-pub fn parse(bytes: &[u8]) -> Result<Circuit> {
+pub fn parse(bytes: &[u8]) -> Result<Design> {
     let header = String::from_utf8_lossy(bytes.split(|&byte| byte == b'\n').next().unwrap_or_default());
     ensure!(header.starts_with("aig ") || header.starts_with("aag "), "this is not an AIGER file");
     // The parser reserves memory for what the header counts. All but variables and inputs take room in the file.
@@ -76,7 +78,7 @@ pub fn parse(bytes: &[u8]) -> Result<Circuit> {
     }
     let mut named = netlist.finish()?;
     named.logic = with_xors(&named.logic);
-    with_numbering(named.into_circuit()?, aig.comment.as_deref().unwrap_or(""))
+    annotation::restore(named.into_circuit()?, aig.comment.as_deref().unwrap_or(""))
 }
 
 /// AIGER spells an XOR as three ANDs.
@@ -93,7 +95,8 @@ fn with_xors(logic: &Logic) -> Logic {
 }
 
 /// Writes the binary form, or the text form.
-pub fn write(circuit: &Circuit, as_text: bool) -> Vec<u8> {
+pub fn write(design: &Design, as_text: bool) -> Vec<u8> {
+    let circuit = &design.circuit;
     let logic = circuit.logic();
     let mut builder = Builder::new(logic.inputs());
     let mut map: Vec<Lit> = (0..logic.first_gate()).map(Lit::of).collect();
@@ -105,6 +108,7 @@ pub fn write(circuit: &Circuit, as_text: bool) -> Vec<u8> {
     }
     let ands = builder.finish(logic.outputs().iter().map(|output| output.through(&map)).collect());
     let (inputs, outputs) = plain_names(circuit.ports(), |c| !c.is_control());
+    let comment = annotation::comment(design, &inputs, &outputs);
     let targets = (0..inputs.len()).map(SymbolTarget::Input).chain((0..outputs.len()).map(SymbolTarget::Output));
     let aig = OrderedAig {
         max_var_index: ands.nodes() - 1,
@@ -115,7 +119,7 @@ pub fn write(circuit: &Circuit, as_text: bool) -> Vec<u8> {
             .zip(inputs.into_iter().chain(outputs))
             .map(|(target, name)| Symbol { target, name: name.into() })
             .collect(),
-        comment: numbering_comment(circuit.ports()),
+        comment,
         ..OrderedAig::default()
     };
     let mut bytes = Vec::new();

@@ -3,6 +3,7 @@
 use super::files;
 use crate::error::{Error, Locate, Result, bail, ensure, error};
 use crate::limits;
+use crate::output::Destination;
 use npyz::{DType, Endianness, Order, TypeChar, WriterBuilder};
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -268,8 +269,12 @@ pub fn write_npy_header<T: npyz::AutoSerialize>(out: &mut dyn Write, shape: &[us
 }
 
 /// Writes a whole `.npy` file.
-pub fn write_npy<T: npyz::AutoSerialize + bytemuck::Pod>(path: &Path, shape: &[usize], values: &[T]) -> Result<()> {
-    files::write_with(path, |out| {
+pub fn write_npy<T: npyz::AutoSerialize + bytemuck::Pod>(
+    destination: &Destination,
+    shape: &[usize],
+    values: &[T],
+) -> Result<()> {
+    destination.write_with(|out| {
         write_npy_header::<T>(out, shape)?;
         Ok(out.write_all(bytemuck::cast_slice(values))?)
     })

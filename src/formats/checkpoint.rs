@@ -3,8 +3,10 @@
 use super::array::{Array, read_npz};
 use crate::circuit::{Automaton, Head, Network, Ports, Score, Space, WINDOW};
 use crate::error::{Locate, Result, bail, ensure, error};
+use crate::grid::Boundary;
 use crate::limits;
-use crate::model::{Body, Form, Layer, Model, Relaxed};
+use crate::model::{Body, Design, Form, Layer, Model, Relaxed};
+use crate::task::Task;
 use std::collections::BTreeMap;
 
 /// What to do with a file that has logits but no wiring.
@@ -61,7 +63,7 @@ impl Stack {
 }
 
 /// Reads a checkpoint.
-pub fn parse(bytes: Vec<u8>) -> Result<Model> {
+pub fn parse(bytes: Vec<u8>) -> Result<Design> {
     let arrays = read_npz(bytes)?.into_iter().map(|(key, array)| Ok((key.clone(), array.at(key)?)));
     let mut arrays = arrays.collect::<Result<BTreeMap<_, _>>>()?;
     let [perceive, update, layers] = ["perceive", "update", "layer"].map(|prefix| read_stack(&mut arrays, prefix));
@@ -84,8 +86,8 @@ pub fn parse(bytes: Vec<u8>) -> Result<Model> {
             (ports, Relaxed::automaton(Form::Softmax, channels, &kernels, &update.layers))
         }
         (None, None, Some(last)) => {
-            let mut count = |key: &str| match arrays.remove(key).map(Array::into_floats).transpose()?.as_deref() {
-                Some(&[count]) if (1.0..=limits::GATES as f64).contains(&count) => Ok(count as usize),
+            let mut count = |key: &str| match scalar(&mut arrays, key)? {
+                Some(count) if (1.0..=limits::GATES as f64).contains(&count) => Ok(count as usize),
                 _ => bail!("`{key}` is missing or is not a positive count"),
             };
             let (inputs, classes) = (count("inputs")?, count("classes")?);
@@ -106,5 +108,30 @@ pub fn parse(bytes: Vec<u8>) -> Result<Model> {
         _ => bail!("the file has neither perceive.0.logits and update.0.logits, nor layer.0.logits"; "{WIRING_ADVICE}"),
     };
     relaxed.logits = [perceive.logits, update.logits, layers.logits].concat();
-    Ok(Model { body: Body::Gates { ports, hard: relaxed.harden(), relaxed: Some(relaxed) }, record: None })
+    let task = if ports.automaton().is_ok() { read_setting(&mut arrays)? } else { Task::default() };
+    let body = Body::Gates { ports, hard: relaxed.harden(), relaxed: Some(relaxed) };
+    Design::of_model(Model { body, record: None }, task)
+}
+
+/// The boundary and the update probability that the automaton was trained with.
+fn read_setting(arrays: &mut BTreeMap<String, Array>) -> Result<Task> {
+    let mut task = Task::default();
+    match scalar(arrays, "periodic")? {
+        None => task.boundary_is_unknown = true,
+        Some(0.0) => task.boundary = Boundary::Zero,
+        Some(1.0) => task.boundary = Boundary::Wrap,
+        Some(other) => bail!("`periodic` is {other}, not 0 or 1"),
+    }
+    if let Some(rate) = scalar(arrays, "fire_rate")? {
+        task.update_probability = rate.try_into().at("fire_rate")?;
+    }
+    Ok(task)
+}
+
+fn scalar(arrays: &mut BTreeMap<String, Array>, key: &str) -> Result<Option<f64>> {
+    let Some(array) = arrays.remove(key) else { return Ok(None) };
+    match array.into_floats().at(key)?[..] {
+        [value] => Ok(Some(value)),
+        _ => bail!("`{key}` is not one number"),
+    }
 }

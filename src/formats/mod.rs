@@ -1,17 +1,19 @@
 //! Files, in and out.
 
 pub mod aiger;
+mod annotation;
 pub mod array;
 pub mod blif;
 pub mod checkpoint;
+pub mod columns;
 pub mod dataset;
 pub mod files;
-mod lif;
+pub mod header;
+pub mod life;
 pub mod native;
 pub(crate) mod netlist;
 pub mod pattern;
 pub mod picture;
-pub mod rle;
 pub mod sheet;
 pub mod torchlogix;
 pub mod verilog;
@@ -19,6 +21,7 @@ pub mod verilog;
 use crate::circuit::Circuit;
 use crate::error::{Locate, Result, bail, ensure};
 use crate::model::{Body, Design, Model};
+use crate::output::{Destination, Outputs};
 use crate::task::{Rule, Task};
 use std::path::Path;
 
@@ -48,42 +51,53 @@ pub fn load(source: &str) -> Result<Design> {
     Design::of_model(Model { body: Body::Rules(rules), record: None }, Task::default())
 }
 
+/// The files that [`load`] reads for `source`.
+pub fn files_of(source: &str) -> Vec<&Path> {
+    match Path::new(source) {
+        path if path.is_file() => vec![path],
+        _ => source.split(',').filter(|part| part.contains('.')).map(|part| Path::new(part.trim())).collect(),
+    }
+}
+
 fn read(path: &Path) -> Result<Design> {
-    let circuit = match files::extension(path).as_str() {
-        "npz" => return Design::of_model(checkpoint::parse(files::read(path)?)?, Task::default()),
-        "blif" => blif::parse(&files::read_text(path)?)?,
-        "aig" | "aag" => aiger::parse(&files::read(path)?)?,
-        "v" | "sv" => verilog::parse(&files::read_text(path)?)?,
+    match files::extension(path).as_str() {
+        "npz" => checkpoint::parse(files::read(path)?),
+        "blif" => blif::parse(&files::read_text(path)?),
+        "aig" | "aag" => aiger::parse(&files::read(path)?),
+        "v" | "sv" => Design::of_circuit(verilog::read(path)?, Task::default()),
         "pt" | "pth" | "ckpt" | "safetensors" => {
             bail!("a PyTorch checkpoint has no wiring"; "{}", checkpoint::WIRING_ADVICE)
         }
         extension => {
             let text = files::read_text(path)?;
             ensure!(extension == "json" || text.starts_with('{'), "{SOURCES}");
-            return native::parse(&text);
+            native::parse(&text)
         }
-    };
-    Design::of_circuit(circuit, Task::default())
+    }
 }
 
-/// Whether [`save`] would write a netlist, which has plain bits in place of scores, and no task.
+/// Whether [`save`] would write a netlist, which keeps every output bit and no task.
 pub fn is_netlist(path: &Path) -> bool {
     matches!(files::extension(path).as_str(), "blif" | "aig" | "aag")
 }
 
-/// Refuses a path that [`save`] would, before long work is spent on the design.
-pub fn check_savable(path: &Path) -> Result<()> {
-    let only_read = matches!(files::extension(path).as_str(), "v" | "sv" | "npz");
-    ensure!(!only_read, "{}: a design is saved as .json, .blif, .aig or .aag", path.display(); "`gatefold emit` writes Verilog");
-    files::check_writable(path)
+/// Claims the file for a design, before long work is spent on that.
+pub fn claim(outputs: &mut Outputs, path: &Path) -> Result<Destination> {
+    files::check_extension(path, "a model or a netlist", &["json", "blif", "aig", "aag"])?;
+    outputs.file(path)
 }
 
-/// Saves a design: as a netlist if the extension names one, else as JSON.
-pub fn save(design: &Design, path: &Path) -> Result<()> {
-    check_savable(path)?;
-    match files::extension(path).as_str() {
-        "blif" => files::write(path, blif::write(&design.circuit)),
-        extension @ ("aig" | "aag") => files::write(path, aiger::write(&design.circuit, extension == "aag")),
-        _ => files::write(path, native::write(design)?),
+/// Writes a design: as a netlist if the extension names one, else as JSON.
+pub fn write(design: &Design, destination: &Destination) -> Result<()> {
+    match files::extension(destination.path()).as_str() {
+        "blif" => destination.write(blif::write(design)),
+        "aig" => destination.write(aiger::write(design, false)),
+        "aag" => destination.write(aiger::write(design, true)),
+        _ => destination.write(native::write(design)?),
     }
+}
+
+/// Claims `path`, and writes a design to it.
+pub fn save(design: &Design, path: &Path) -> Result<()> {
+    write(design, &claim(&mut Outputs::default(), path)?)
 }

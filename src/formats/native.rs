@@ -6,8 +6,8 @@ use crate::model::{Design, Model};
 use crate::task::Task;
 use serde::{Deserialize, Serialize};
 
-/// The format version that is written.
-pub const VERSION: u32 = 1;
+/// The format version that is written. Version 2 only adds keys, so one reader serves both.
+const VERSION: u64 = 2;
 const MODEL: &str = "gatefold-model";
 const CIRCUIT: &str = "gatefold-circuit";
 
@@ -15,7 +15,7 @@ const CIRCUIT: &str = "gatefold-circuit";
 #[serde(deny_unknown_fields)]
 struct File {
     format: String,
-    version: u32,
+    version: u64,
     task: Task,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     model: Option<Model>,
@@ -37,9 +37,9 @@ struct Label {
 pub fn parse(text: &str) -> Result<Design> {
     let label: Label = serde_json::from_str(text).map_err(Error::new)?;
     match (label.format.as_deref(), label.version) {
-        (Some(MODEL | CIRCUIT), Some(version)) if version == VERSION => {}
+        (Some(MODEL | CIRCUIT), Some(version)) if (1..=VERSION).any(|known| version == known) => {}
         (Some(MODEL | CIRCUIT), version) => {
-            bail!("the format version is {}, but this gatefold reads version {VERSION}", version.unwrap_or_default(); "upgrade gatefold")
+            bail!("the format version is {}, but this gatefold reads versions 1 to {VERSION}", version.unwrap_or_default(); "upgrade gatefold")
         }
         _ if label.n_inputs.is_some() => return Design::of_circuit(super::torchlogix::parse(text)?, Task::default()),
         _ => bail!("this is not a gatefold model, a gatefold circuit or a torchlogix circuit"),

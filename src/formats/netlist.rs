@@ -1,7 +1,7 @@
 //! Named nets defined in any order: what the BLIF, AIGER and Verilog readers share.
 
 use crate::circuit::{Automaton, Builder, Circuit, Head, Lit, Logic, Network, Ports, Space, Truth, WINDOW};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail, ensure, error};
 use crate::limits;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
@@ -170,29 +170,15 @@ impl Named {
     }
 }
 
-const NUMBERING: &str = "gatefold channels:";
-const IN_A_ROW: &str = " in a row";
-
-/// A comment that keeps the channels' original numbers, if they are not 0, 1, 2 and so on, and that cells form a row.
-pub fn numbering_comment(ports: &Ports) -> Option<String> {
-    let Automaton { channels, source_channels, space, .. } = ports.automaton().ok()?;
-    let numbers: Vec<String> = channels.iter().map(usize::to_string).collect();
-    let row = if *space == Space::Row { IN_A_ROW } else { "" };
-    let is_plain = row.is_empty() && channels.iter().copied().eq(0..*source_channels);
-    (!is_plain).then(|| format!("{NUMBERING} {} of {source_channels}{row}", numbers.join(" ")))
-}
-
-/// `circuit` with the numbers of such a comment, if `text` has one.
-pub fn with_numbering(circuit: Circuit, text: &str) -> Result<Circuit> {
-    let comment = text.split_once(NUMBERING).and_then(|(_, rest)| rest.lines().next());
-    let (Some(comment), Ports::Automaton(automaton)) = (comment, circuit.ports()) else { return Ok(circuit) };
-    let mut channels: Vec<usize> = comment.split_whitespace().filter_map(|word| word.parse().ok()).collect();
-    let source_channels = channels.pop().unwrap_or(0);
-    let space = if comment.contains(IN_A_ROW) { Space::Row } else { Space::Plane };
-    Circuit::new(
-        circuit.logic().clone(),
-        Ports::Automaton(Automaton { channels, source_channels, space, ..automaton.clone() }),
-    )
+/// The design among the models or modules that no other uses. Flattening tools leave unused ones in, in any order.
+pub fn top_among<'a>(unused: &[&'a str]) -> Result<&'a str> {
+    match unused {
+        [] => bail!("the file has no module or model that is not part of another"),
+        [only] => Ok(only),
+        _ => unused.iter().copied().find(|name| name.eq_ignore_ascii_case("top")).ok_or_else(|| {
+            error!("`{}` and `{}` could each be the design", unused[0], unused[1]; "keep only one, or call it `top`")
+        }),
+    }
 }
 
 /// Port names that are safe as bare words and all different: inputs, then outputs.

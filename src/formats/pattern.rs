@@ -1,14 +1,14 @@
 //! Grids and allocations from any file that can hold them.
 
 use super::array::Array;
-use super::rle::{self, Pattern};
+use super::life::Pattern;
 use super::sheet::Sheet;
-use super::{files, lif, picture};
+use super::{files, picture};
 use crate::circuit::{Automaton, Space};
 use crate::error::{Result, bail, ensure};
 use crate::grid::{Allocation, Size, States};
 use crate::limits;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How the axes of a `.npy` state are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,15 +52,10 @@ impl Shape {
     }
 }
 
-/// One grid from RLE, `.lif`, `.cells`, PNG, CSV or `.npy`. `channels` is for [`picture::read_png`].
-pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
+/// One grid from a [`Pattern`] file, PNG, CSV or `.npy`. `channels` is for [`picture::read_png`].
+pub fn read_picture(path: &Path, channels: Option<usize>) -> Result<States> {
     let states = match files::extension(path).as_str() {
-        "rle" => return rle::parse(&files::read_text(path)?),
-        "gz" if files::extension(&path.with_extension("")) == "rle" => {
-            return rle::parse(&files::text(&files::gunzip(files::read(path)?)?));
-        }
-        "lif" | "life" => return lif::parse(&files::read_text(path)?),
-        "cells" => rle::parse_cells(&files::read_text(path)?)?,
+        _ if Pattern::is_named_by(path) => Pattern::read(path)?.states()?,
         "png" => picture::read_png(&files::read(path)?, channels)?,
         "csv" | "tsv" | "txt" => {
             let (size, values) = Sheet::parse(&files::read_text(path)?)?.small_numbers(1)?;
@@ -75,9 +70,9 @@ pub fn read(path: &Path, channels: Option<usize>) -> Result<Pattern> {
                 _ => bail!("the shape is {}, but one grid is (N), (H, W) or (H, W, C)", array.shape_text()),
             }
         }
-        _ => bail!("a grid is read from a .npy, .rle, .rle.gz, .lif, .cells, .png or .csv file"),
+        _ => bail!("a grid is read from a .npy, .rle, .lif, .cells, .mc, .png or .csv file"),
     };
-    Ok(Pattern { states, rule: None, boundary: None })
+    Ok(states)
 }
 
 fn states(array: Array, width: usize, height: usize, channels: usize) -> Result<States> {
@@ -87,11 +82,6 @@ fn states(array: Array, width: usize, height: usize, channels: usize) -> Result<
         limits::CHANNELS
     );
     Ok(States { size: Size::new(width, height)?, channels, values: array.into_small(1)? })
-}
-
-/// As [`read`], for the cells alone.
-pub fn read_picture(path: &Path, channels: Option<usize>) -> Result<States> {
-    Ok(read(path, channels)?.states)
 }
 
 /// Runs of successive grids, shaped `(T, H, W)`, `(S, T, H, W)` or `(S, T, H, W, C)`, and `T`.
@@ -109,13 +99,19 @@ pub fn read_sequences(path: &Path) -> Result<(States, usize)> {
     Ok((states(array, width, height, channels)?, length))
 }
 
+/// The files that [`read_diagrams`] reads in a folder.
+pub fn diagram_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.is_file() && matches!(files::extension(path).as_str(), "png" | "csv" | "npy"));
+    paths.sort();
+    Ok(paths)
+}
+
 /// Spacetime diagrams, one a sample: `.npy` shaped `(S, T, N)` or `(T, N)`, any file of one grid, or a folder of them.
 pub fn read_diagrams(path: &Path) -> Result<States> {
     use crate::error::Locate;
     if path.is_dir() {
-        let mut paths = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        paths.retain(|path| path.is_file() && matches!(files::extension(path).as_str(), "png" | "csv" | "npy"));
-        paths.sort();
+        let paths = diagram_files(path)?;
         let Some((first, rest)) = paths.split_first() else { bail!("the folder has no .png, .csv or .npy file") };
         let mut all = read_diagrams(first).in_file(first)?;
         for path in rest {

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::grid::{Size, States};
 use image::ImageEncoder;
+use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
 
 /// Pixels in a picture that is read or written.
@@ -116,6 +117,20 @@ pub fn read_png(bytes: &[u8], channels: Option<usize>) -> Result<States> {
         _ => bail!("a picture has 1 or 3 visible channels, not {channels}"),
     };
     Ok(States { size, channels, values })
+}
+
+/// Says so if `read`, which [`read_png`] made of `bytes`, merges colours of the picture or changes them.
+pub fn lost_colours(bytes: &[u8], read: &States) -> Result<Option<String>> {
+    let seen = |pixel: [u8; 4]| if pixel[3] == 0 { [0; 4] } else { pixel };
+    let colours: BTreeSet<[u8; 4]> = decode_png(bytes)?.1.into_iter().map(seen).collect();
+    let left: BTreeSet<&[u8]> = read.values.chunks(read.channels).collect();
+    let is_pure = |colour: &[u8; 4]| colour.iter().all(|value| matches!(value, 0 | 255));
+    let is_kept = colours.len() == left.len() && (read.channels == 1 || colours.iter().all(is_pure));
+    let how = if read.channels == 1 { "each is read as dark or light" } else { "each of R, G and B is read as 0 or 1" };
+    Ok((!is_kept).then(|| {
+        let (had, left) = (colours.len(), left.len());
+        format!("the picture has {had} colours, and {left} are left when {how}; \"exact\" means exact on that")
+    }))
 }
 
 /// Undoes an enlargement by a whole factor of a picture with one channel.

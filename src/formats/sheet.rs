@@ -15,6 +15,10 @@ pub struct Sheet {
     pub width: usize,
     /// Whether a data frame's index was left out, which shows that the first row is a header.
     pub had_index: bool,
+    /// The first line below the first row that was left out as empty, though it has room for the table's values.
+    pub empty_row: Option<u64>,
+    /// The line of a title that has as many fields as the table, and so could be a row with gaps.
+    pub padded_title: Option<u64>,
     /// Columns to the left of the table.
     margin: usize,
     /// The mark before decimals, unless the table leaves that open.
@@ -24,8 +28,78 @@ pub struct Sheet {
 fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
-    let blank = |record: &StringRecord| record.iter().all(str::is_empty);
-    builder.from_reader(text.as_bytes()).into_records().filter(move |record| !record.as_ref().is_ok_and(blank))
+    builder.from_reader(text.as_bytes()).into_records()
+}
+
+fn line_of(record: &StringRecord) -> u64 {
+    record.position().map_or(0, csv::Position::line)
+}
+
+/// The records that have a value, and the lines of those that have none.
+struct Lines {
+    rows: Vec<StringRecord>,
+    empty: Vec<EmptyLine>,
+}
+
+struct EmptyLine {
+    line: u64,
+    fields: usize,
+}
+
+impl Lines {
+    fn read(text: &str, separator: u8) -> Result<Self> {
+        let mut lines = Self { rows: Vec::new(), empty: Vec::new() };
+        for record in records(text, separator) {
+            let mut record = record.map_err(Error::new)?;
+            // The reader skips blank lines, and gives a record the position of the first that it skipped.
+            let mut position = record.position().cloned().unwrap_or_else(csv::Position::new);
+            let skipped = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+            if skipped > 0 {
+                lines.empty.push(EmptyLine { line: position.line(), fields: 1 });
+                position.set_line(position.line() + skipped as u64);
+                record.set_position(Some(position));
+            }
+            if separator == b' ' && &record[0] == "#" {
+                // numpy's mark before a header is no column.
+                let position = record.position().cloned();
+                record = format!("#{}", record.iter().skip(1).collect::<Vec<_>>().join(" ")).split(' ').collect();
+                record.set_position(position);
+            }
+            match extent(&record) {
+                0 => lines.empty.push(EmptyLine { line: line_of(&record), fields: record.len() }),
+                _ => lines.rows.push(record),
+            }
+        }
+        Ok(lines)
+    }
+}
+
+/// The separator under which most rows agree on a width, and that width.
+fn separator_and_width(text: &str) -> (u8, usize) {
+    let agreement = |separator: u8| {
+        let widths = records(text, separator).flatten().map(|record| extent(&record));
+        let mut widths: Vec<usize> = widths.filter(|&width| width > 0).take(SAMPLE).collect();
+        widths.sort_unstable();
+        let commonest = widths.chunk_by(usize::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len());
+        commonest.map(|run| (run.len(), separator, run[0]))
+    };
+    // The last wins a tie, as a comma is then more likely a decimal mark.
+    let punctuated = [b',', b'|', b';', b'\t'].into_iter().filter_map(agreement).max_by_key(|&(rows, ..)| rows);
+    // Spaces separate only numbers, as numpy writes them.
+    let values = || text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
+    let spaced = || agreement(b' ').filter(|_| values().all(|value| value.parse::<f64>().is_ok()));
+    punctuated.or_else(spaced).map_or((b',', 1), |(_, separator, width)| (separator, width))
+}
+
+/// Whether `row`, above a table that is `width` wide, is a comment or a few words of a title.
+fn is_title(row: &StringRecord, width: usize) -> bool {
+    let filled = row.iter().filter(|field| !field.is_empty()).count();
+    let has_words = row.iter().any(|field| field.contains(char::is_alphabetic));
+    let is_short = filled == 1 || (2 * filled <= width && row.len() != width);
+    match extent(row) {
+        extent if extent == width => false,
+        extent => row[0].starts_with('#') || (extent < width && has_words && is_short),
+    }
 }
 
 /// Fields up to the last one that is not empty.
@@ -56,53 +130,62 @@ fn decimal_mark(rows: &[StringRecord], separator: u8) -> Option<char> {
 }
 
 impl Sheet {
-    /// A table of `fields` in row-major order.
-    pub fn of_fields(width: usize, fields: &[String]) -> Self {
-        let record = |(fields, line): (&[String], u64)| {
-            let mut record = StringRecord::from(fields);
-            record.set_position(Some(csv::Position::new().set_line(line).clone()));
-            record
-        };
-        let rows = fields.chunks(width).zip(1..).map(record).collect();
-        Self { rows, width, had_index: false, margin: 0, decimal_mark: Some('.') }
-    }
-
     /// Finds the separator, and the table among the lines.
     pub fn parse(text: &str) -> Result<Self> {
-        // The separator under which most rows agree on a width; on a tie, a comma is more likely a decimal mark.
-        let agreement = |separator: u8| {
-            let mut widths: Vec<usize> =
-                records(text, separator).take(SAMPLE).flatten().map(|record| extent(&record)).collect();
-            widths.sort_unstable();
-            let commonest = widths.chunk_by(usize::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len());
-            commonest.map(|run| (run.len(), separator, run[0]))
-        };
-        let punctuated = [b',', b'|', b';', b'\t'].into_iter().filter_map(agreement).max_by_key(|&(rows, ..)| rows);
-        let spaced = || agreement(b' ').filter(|_| !text.contains(char::is_alphabetic) || text.contains("e+0"));
-        let (_, separator, usual) = punctuated.or_else(spaced).unwrap_or((0, b',', 1));
-        let mut rows: Vec<StringRecord> = records(text, separator).collect::<csv::Result<_>>().map_err(Error::new)?;
-        let is_title = |row: &StringRecord| {
-            let filled = row.iter().filter(|field| !field.is_empty()).count();
-            let words = row.iter().any(|field| field.contains(char::is_alphabetic));
-            row[0].starts_with("# ")
-                || (words && filled < usual && (filled == 1 || (2 * filled <= usual && row.len() != usual)))
-        };
-        rows.drain(..rows.iter().take_while(|row| is_title(row)).count());
+        let (separator, usual) = separator_and_width(text);
+        let Lines { mut rows, empty } = Lines::read(text, separator)?;
+        let titles = rows.iter().take_while(|row| is_title(row, usual)).count();
+        let padded_title = rows[..titles].iter().find(|title| title.len() == usual).map(line_of);
+        rows.drain(..titles);
         ensure!(!rows.is_empty(), "the file has no table");
         let end = extent(&rows[0]).max(usual);
         let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
-        let decimal_mark = decimal_mark(&rows, separator);
-        let mut sheet = Self { rows, width: end - margin, had_index: false, margin, decimal_mark };
+        let is_row = |empty: &&EmptyLine| empty.line > line_of(&rows[0]) && empty.fields >= end;
+        let mut sheet = Self {
+            width: end - margin,
+            had_index: false,
+            empty_row: empty.iter().find(is_row).map(|empty| empty.line),
+            padded_title,
+            margin,
+            decimal_mark: decimal_mark(&rows, separator),
+            rows,
+        };
         if let Some(row) = sheet.rows.iter().position(|row| row.len() < end || extent(row) > end) {
             let usual = sheet.rows.iter().position(|row| extent(row) == end).unwrap_or(0);
             let [(earlier, some), (later, more)] =
                 [row.min(usual), row.max(usual)].map(|row| (sheet.line(row), extent(&sheet.rows[row])));
             bail!("line {later} has {more} columns, but line {earlier} has {some}");
         }
+        let comments = (0..sheet.rows.len() - 1).take_while(|&row| sheet.is_comment(row)).count();
+        sheet.rows.drain(..comments);
         if sheet.starts_with_index() {
-            (sheet.margin, sheet.width, sheet.had_index) = (margin + 1, sheet.width - 1, true);
+            sheet.margin += 1;
+            sheet.width -= 1;
+            sheet.had_index = true;
         }
         Ok(sheet)
+    }
+
+    /// A `#` row that is as wide as the table is its header, unless another header follows.
+    fn is_comment(&self, row: usize) -> bool {
+        let columns = 0..self.width;
+        let is_header = |row: usize| {
+            let has_only_words = columns.clone().all(|column| !self.is_number(row, column));
+            has_only_words && columns.clone().any(|column| self.is_above_numbers(row, column))
+        };
+        let is_marked = |row: usize| self.field(row, 0).starts_with("# ");
+        is_marked(row) && (is_marked(row + 1) || is_header(row + 1))
+    }
+
+    /// Whether a field is a number, even one whose mark is in doubt.
+    pub fn is_number(&self, row: usize, column: usize) -> bool {
+        number_and_mark(self.field(row, column)).is_some()
+    }
+
+    /// Whether most of the first fields below `row` in a column are numbers.
+    pub fn is_above_numbers(&self, row: usize, column: usize) -> bool {
+        let below = (row + 1..self.rows.len()).take(SAMPLE);
+        2 * below.clone().filter(|&row| self.is_number(row, column)).count() > below.len()
     }
 
     /// Data frames save their row numbers first, under an empty header.
@@ -121,8 +204,9 @@ impl Sheet {
         (0..self.width).all(|column| self.field(0, column) == column.to_string())
     }
 
-    fn line(&self, row: usize) -> u64 {
-        self.rows[row].position().map_or(0, csv::Position::line)
+    /// The line of the file on which a row starts.
+    pub fn line(&self, row: usize) -> u64 {
+        line_of(&self.rows[row])
     }
 
     /// Names a field for messages.

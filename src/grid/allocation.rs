@@ -16,6 +16,9 @@ pub enum Allocation {
     Shifting(Vec<u8>),
     /// Entry `t` turns state `t` into state `t + 1`.
     PerTick(Vec<Vec<u8>>),
+    /// Entry `s` serves sample `s` at every tick. It belongs to one run, and is never stored.
+    #[serde(skip)]
+    PerSample(Vec<Vec<u8>>),
 }
 
 impl Allocation {
@@ -27,14 +30,15 @@ impl Allocation {
 
     /// Whether it is the same at every tick.
     pub fn is_fixed(&self) -> bool {
-        matches!(self, Allocation::Fixed(_))
+        matches!(self, Allocation::Fixed(_) | Allocation::PerSample(_))
     }
 
-    /// The rule of each cell at `tick`.
+    /// The rule of each cell at `tick`: of one grid, or of all the samples if they differ.
     pub fn at(&self, tick: usize) -> Cow<'_, [u8]> {
         match self {
             Allocation::Fixed(cells) => cells.into(),
             Allocation::PerTick(ticks) => ticks[tick].as_slice().into(),
+            Allocation::PerSample(samples) => samples.concat().into(),
             Allocation::Shifting(cells) => {
                 let (front, back) = cells.split_at(tick % cells.len());
                 [back, front].concat().into()
@@ -42,10 +46,27 @@ impl Allocation {
         }
     }
 
+    /// The part that serves `samples`.
+    pub fn of_samples(&self, samples: std::ops::Range<usize>) -> Self {
+        match self {
+            Allocation::PerSample(rows) => Allocation::PerSample(rows[samples].into()),
+            shared => shared.clone(),
+        }
+    }
+
+    /// Refuses an allocation that is for another number of samples.
+    pub fn check_samples(&self, samples: usize) -> Result<()> {
+        if let Allocation::PerSample(rows) = self {
+            ensure!(rows.len() == samples, "the allocation is for {} samples, but the run has {samples}", rows.len());
+        }
+        Ok(())
+    }
+
     /// Refuses an allocation that does not serve `steps` ticks on `size` with `rules` rules.
     pub fn check(&self, rules: usize, size: Size, steps: usize) -> Result<()> {
         let rows = match self {
             Allocation::Fixed(cells) | Allocation::Shifting(cells) => std::slice::from_ref(cells),
+            Allocation::PerSample(samples) => samples,
             Allocation::PerTick(ticks) => {
                 let rows = ticks.len();
                 ensure!(rows >= steps.max(1), "the allocation has {rows} rows, but {steps} steps need one each");

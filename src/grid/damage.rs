@@ -44,6 +44,11 @@ impl Damage {
         self.place == Place::Random
     }
 
+    /// Whether it lies in the centre, and so means the same on a grid of any size.
+    pub fn is_central(&self) -> bool {
+        self.place == Place::Centre
+    }
+
     /// The states that it touches.
     pub fn states(&self) -> &Range<usize> {
         &self.states

@@ -2,14 +2,19 @@
 
 mod allocation;
 mod damage;
+mod plane;
 mod reference;
 mod states;
+mod topology;
 mod updates;
 
 pub use allocation::Allocation;
 pub use damage::{Damage, Rectangle};
+pub use plane::{Bounds, Plane, Point, Segment};
+pub(crate) use plane::{ROW_BITS, TILE_SIDE, Tile, check_tiles};
 pub use reference::Reference;
 pub use states::States;
+pub use topology::{Background, Topology};
 pub use updates::{Chance, UpdateMasks};
 
 use crate::error::{Error, Result, ensure, error};

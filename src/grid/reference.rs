@@ -43,7 +43,7 @@ impl<'a> Reference<'a> {
                         inputs[channel * WINDOW + position] |= u64::from(value) << lane;
                     }
                 }
-                let rule_number = allocation.as_ref().map_or(0, |allocation| allocation[cell]);
+                let rule_number = allocation.as_ref().map_or(0, |rules| rules[(64 * batch + lane) % rules.len()]);
                 for (bit, word) in inputs[channels * WINDOW..].iter_mut().enumerate() {
                     *word |= u64::from(rule_number >> bit & 1) << lane;
                 }

@@ -12,6 +12,9 @@ const RING_WORDS: usize = 12_288;
 /// Words of a state that is likely to come from main memory.
 const FAR_WORDS: usize = 1 << 18;
 
+/// Values in all the grids: more than any memory holds.
+const MOST_VALUES: usize = usize::MAX >> (usize::BITS / 4);
+
 /// The words of one row of a panel, its slot and its first lane.
 type Place = (Range<usize>, usize, usize);
 
@@ -173,6 +176,9 @@ impl Packed {
         wrap: bool,
     ) -> Self {
         assert!(width > 0 && height > 0 && channels > 0, "a grid needs at least one cell");
+        // Past this, the lengths below could wrap round, and leave less memory than a sweep touches.
+        let values = [height, samples.max(1), channels].iter().try_fold(width, |all, &more| all.checked_mul(more));
+        assert!(values.is_some_and(|values| values <= MOST_VALUES), "the grid is too large");
         let stride = stride_for(channels);
         let layout = Layout::new(width, height, samples, stride);
 
@@ -219,12 +225,15 @@ impl Packed {
         self.edited = true;
     }
 
-    /// Gives each cell of every sample its rule number, in row-major order.
+    /// Gives each cell its rule number, in row-major order: for one grid, which all samples share, or for each in turn.
     pub fn set_rules(&mut self, rules: &[u8]) {
-        let width = self.layout.grid_width();
-        assert_eq!(rules.len(), width * self.layout.height, "an allocation is width × height bytes");
+        let (width, height) = (self.layout.grid_width(), self.layout.height);
+        let is_whole = rules.len() == width * height || rules.len() == self.layout.samples * width * height;
+        assert!(is_whole, "an allocation is width × height bytes");
         if self.parameter_bits > 0 {
-            self.parameters.set_bytes(|_, y, row| row.copy_from_slice(&rules[y * width..][..width]));
+            self.parameters.set_bytes(|sample, y, row| {
+                row.copy_from_slice(&rules[(sample * height + y) * width % rules.len()..][..width]);
+            });
             super::passes::fill_margins(&mut self.parameters, &self.layout, self.depth);
         }
     }

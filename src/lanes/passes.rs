@@ -5,7 +5,7 @@ use super::packed::{Packed, Planes, Registers};
 use super::sweep::{Draw, Job, ring_rows};
 use super::word::Word;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 /// Words times ticks below which a second thread costs more than it saves.
 const SMALLEST_SHARE: usize = 1 << 17;
@@ -59,6 +59,37 @@ pub(super) fn fill_margins(planes: &mut Planes, layout: &Layout, depth: usize) {
     }
 }
 
+/// Where the bands wait for each other. The waits are short, so they spin.
+#[derive(Default)]
+struct Barrier {
+    arrivals: AtomicUsize,
+    /// Whether a thread has panicked, and so will never arrive.
+    is_broken: AtomicBool,
+}
+
+impl Barrier {
+    /// Waits until all `threads` have come as often as this one. Returns false if they never will.
+    fn wait(&self, threads: usize) -> bool {
+        let everyone = (self.arrivals.fetch_add(1, Ordering::AcqRel) / threads + 1) * threads;
+        while self.arrivals.load(Ordering::Acquire) < everyone {
+            if self.is_broken.load(Ordering::Relaxed) {
+                return false;
+            }
+            std::thread::yield_now();
+        }
+        true
+    }
+}
+
+/// Breaks the barrier if its thread panics.
+struct Guard<'a>(&'a Barrier);
+
+impl Drop for Guard<'_> {
+    fn drop(&mut self) {
+        self.0.is_broken.fetch_or(std::thread::panicking(), Ordering::Relaxed);
+    }
+}
+
 /// What the threads of one call share.
 struct Run<'a> {
     grid: &'a Packed,
@@ -67,11 +98,11 @@ struct Run<'a> {
     inside: Vec<u8>,
     ticks: usize,
     bands: usize,
-    /// Sweeps that bands have finished.
-    finished: AtomicUsize,
+    barrier: Barrier,
 }
 
-// SAFETY: threads write only their own groups or bands, and meet before they read each other's.
+// SAFETY: between two meetings either one thread fills the margins of the source, or all read it and each writes its
+// own band of the target. Without bands, each thread has its own groups.
 unsafe impl Sync for Run<'_> {}
 
 impl Run<'_> {
@@ -80,15 +111,17 @@ impl Run<'_> {
         let mut ring = Vec::<Word>::new();
         ring.resize(ring_rows(self.ticks.min(*depth), state.row_length()) * state.row_length(), Word::default());
         let (mut column_bits, mut row_registers, mut draws) = (Vec::new(), Vec::new(), Vec::new());
-        for (turn, group) in groups.enumerate() {
+        let meet = || self.bands == 1 || self.barrier.wait(self.bands);
+        for group in groups {
             let mut registers: Option<Registers> = updates.as_ref().map(|updates| updates.registers.clone());
             let origin = |planes: &Planes| planes.words.as_ptr().wrapping_add(planes.row_start(group, 0));
             for (pass, done) in (0..self.ticks).step_by(*depth).enumerate() {
                 let ticks = (self.ticks - done).min(*depth);
                 let [source, target] =
                     [pass, pass + 1].map(|pass| self.buffers[pass % 2].wrapping_add(state.row_start(group, 0)));
-                for (margin, _) in self.margins.iter().zip([0, self.bands - 1]).filter(|(_, owner)| *owner == band) {
-                    // SAFETY: only the band next to a margin reads it, and no band writes the source.
+                // Where the rows do not divide evenly, the lower margin begins among the rows that the upper one reads.
+                for margin in self.margins.iter().filter(|_| band == 0) {
+                    // SAFETY: the other bands touch no row until they have met this one.
                     unsafe { margin.fill(source) };
                 }
                 if let Some(registers) = &mut registers {
@@ -106,6 +139,9 @@ impl Run<'_> {
                         rows: rows.as_ptr().wrapping_add(*depth),
                     }));
                 }
+                if !meet() {
+                    return;
+                }
                 sweep(&Job {
                     source,
                     target,
@@ -121,13 +157,8 @@ impl Run<'_> {
                     ticks,
                     seam: self.grid.seam,
                 });
-                if self.bands > 1 {
-                    self.finished.fetch_add(1, Ordering::Release);
-                    while self.finished.load(Ordering::Acquire)
-                        < self.bands * (turn * self.ticks.div_ceil(*depth) + pass + 1)
-                    {
-                        std::thread::yield_now();
-                    }
+                if !meet() {
+                    return;
                 }
             }
         }
@@ -141,6 +172,7 @@ impl Packed {
         if ticks == 0 || groups == 0 {
             return;
         }
+        assert!(!self.spare.is_empty(), "an earlier call on this grid panicked");
         let length = self.state.row_length();
         if std::mem::take(&mut self.edited) {
             for row in self.state.words.chunks_mut(length) {
@@ -149,7 +181,7 @@ impl Packed {
             }
         }
         let threads = threads.min(self.spare.len().saturating_mul(ticks) / SMALLEST_SHARE).max(1);
-        // A band must be tall enough that only the outer ones reach into a margin.
+        // A band must be tall beside the rows around it, which it computes too.
         let bands = if groups >= threads { 1 } else { threads.min(layout.rows / (2 * depth + 8)).max(1) };
         let wrap = self.seam.wrap;
         let inside = |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, wrap).is_some()) << slot).sum();
@@ -161,7 +193,7 @@ impl Packed {
             inside: (-(depth as isize)..(layout.rows + depth) as isize).map(inside).collect(),
             ticks,
             bands,
-            finished: AtomicUsize::new(0),
+            barrier: Barrier::default(),
         };
         let workers = if bands > 1 { bands } else { threads.min(groups) };
         let work = |worker: usize| match bands {
@@ -169,9 +201,13 @@ impl Packed {
             _ => run.work(0..groups, worker, &mut sweeper()),
         };
         std::thread::scope(|scope| {
+            let _guard = Guard(&run.barrier);
             for worker in 1..workers {
-                let work = &work;
-                scope.spawn(move || work(worker));
+                let (work, barrier) = (&work, &run.barrier);
+                scope.spawn(move || {
+                    let _guard = Guard(barrier);
+                    work(worker);
+                });
             }
             work(0);
         });

@@ -45,6 +45,7 @@ impl Selection {
             Allocation::Fixed(_) => 1,
             Allocation::Shifting(_) => ticks.max(1),
             Allocation::PerTick(rows) => rows.len(),
+            Allocation::PerSample(_) => bail!("a network has one allocation for all samples"),
         };
         let cells = allocation.at(0).len();
         let weights = crate::limits::product_within([ticks, rules, cells, if dense { cells } else { 1 }], 1 << 27);

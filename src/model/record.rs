@@ -13,7 +13,7 @@ pub struct Loss {
     pub hard: f32,
 }
 
-/// How well a classifier does on data that training never saw.
+/// How well a classifier does on the rows that it was measured on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Accuracy {
     /// The share that the relaxed network gets right.
@@ -22,6 +22,26 @@ pub struct Accuracy {
     pub hard: f64,
     /// Samples counted by `[true class][predicted class]`.
     pub confusion: Vec<Vec<usize>>,
+    /// How many of the rows are also training rows.
+    #[serde(default)]
+    pub repeated_rows: usize,
+    /// The share that is right if the answer is always the commonest class in training.
+    #[serde(default)]
+    pub baseline: Option<f64>,
+    /// The lowest share of a class's rows that the hardened network gets right.
+    #[serde(default)]
+    pub worst_recall: Option<f64>,
+}
+
+impl Accuracy {
+    /// What the rows were, as in "held-out accuracy".
+    pub fn basis(&self) -> &'static str {
+        match self.repeated_rows {
+            0 => "held-out",
+            repeated if repeated == self.confusion.iter().flatten().sum::<usize>() => "training",
+            _ => "test",
+        }
+    }
 }
 
 /// The course of training. It holds no times, so equal seeds give equal files.
@@ -34,7 +54,7 @@ pub struct Record {
     pub attempts: usize,
     /// Gradient steps over all attempts.
     pub steps: usize,
-    /// Wrong bits when the last attempt's network was hardened.
+    /// Wrong bits when the saved attempt's network was hardened; for a model that is not exact, on the trials of `wrong`.
     pub wrong_before_repair: usize,
     /// Edits that discrete repair made on the way to the saved model.
     pub repair_edits: usize,
@@ -52,7 +72,7 @@ pub struct Record {
     pub notes: Vec<String>,
     /// For each rule learned from diagrams, the bits of its table that the data never determined.
     pub undetermined: Vec<u8>,
-    /// Cells that the diagrams do not tie to one rule.
+    /// Cells that the diagrams do not tie to their rule, even in the bits that they did determine.
     pub ambiguous_cells: Vec<usize>,
     /// A classifier's result on held-out data.
     pub accuracy: Option<Accuracy>,

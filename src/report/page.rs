@@ -121,7 +121,8 @@ fn confusion(ports: &Ports, accuracy: &Accuracy) -> String {
         format!("<tr><th>{}</th>{}</tr>\n", escaped(name), counts.iter().map(cell).collect::<String>())
     };
     format!(
-        "<p>Held-out rows by true class (down) and predicted class (across). {:.2}% are right.</p>\n<table class=\"matrix\">\n<tr><th></th>{}</tr>\n{}</table>\n",
+        "<p>The {} rows by true class (down) and predicted class (across). {:.2}% are right.</p>\n<table class=\"matrix\">\n<tr><th></th>{}</tr>\n{}</table>\n",
+        accuracy.basis(),
         100.0 * accuracy.hard,
         names.iter().map(|name| format!("<th>{}</th>", escaped(name))).collect::<String>(),
         names.iter().zip(&accuracy.confusion).map(row).collect::<String>(),

@@ -49,7 +49,8 @@ impl fmt::Display for Training {
         match &self.record.accuracy {
             Some(accuracy) => write!(
                 out,
-                "held-out accuracy {:.2}% hardened, {:.2}% soft",
+                "{} accuracy {:.2}% hardened, {:.2}% soft",
+                accuracy.basis(),
                 100.0 * accuracy.hard,
                 100.0 * accuracy.soft
             )?,
@@ -110,7 +111,11 @@ impl fmt::Display for Fpga {
         write!(out, ", {} flip-flops, {} block RAMs", self.flip_flops, self.block_rams)?;
         self.fmax_mhz.iter().try_for_each(|mhz| write!(out, "\n  {mhz:.1} MHz"))?;
         self.cell_updates_per_second.iter().try_for_each(|rate| write!(out, ", {:.3} G cell updates/s", rate / 1e9))?;
-        self.latency.iter().try_for_each(|clocks| write!(out, "\n  latency {clocks} clocks"))
+        self.latency.iter().try_for_each(|clocks| write!(out, "\n  latency {clocks} clocks"))?;
+        if self.fmax_mhz.is_some() && self.bitstream.is_none() {
+            write!(out, "\n  no bitstream, as the pins are not chosen (--pins gives yours)")?;
+        }
+        Ok(())
     }
 }
 
@@ -138,6 +143,8 @@ pub struct Summary {
     pub fpga: Option<Fpga>,
     /// The checks that ran or could not.
     pub checks: Vec<Check>,
+    /// Files of an earlier design that are still in the folder.
+    pub left_over: Vec<String>,
 }
 
 impl Summary {
@@ -166,6 +173,15 @@ impl fmt::Display for Summary {
         for Stage { name, seconds, result } in &self.stages {
             writeln!(out, "{name:9}{seconds:6.2} s  {result}")?;
         }
-        out.write_str(&checks_text(&self.checks))
+        out.write_str(&checks_text(&self.checks))?;
+        out.write_str(&left_over_text(&self.left_over))
+    }
+}
+
+/// A line that names the files which an earlier design left in a folder, if there are any.
+pub fn left_over_text(names: &[String]) -> String {
+    match names {
+        [] => String::new(),
+        _ => format!("kept from an earlier design, and no part of this one: {}\n", names.join(", ")),
     }
 }

@@ -5,14 +5,19 @@ use crate::emit::rust;
 use crate::error::{Error, Result};
 use crate::formats::files;
 use crate::lanes::sweep::Job;
-use crate::lanes::word::Path;
+use crate::lanes::word::{Path, Word};
 use crate::map::Tape;
+use crate::output::{Outputs, Scratch, digest};
 use crate::tools::RUSTC;
 use etcetera::BaseStrategy;
 use std::path::PathBuf;
 
+/// [`Rule::row`](crate::lanes::word::Rule::row) with the C calling convention.
+type Row = unsafe extern "C" fn(&[*const Word; 3], *const Word, *mut Word, usize);
+
 pub struct Compiled {
     pub sweep: unsafe extern "C" fn(&Job),
+    pub row: Row,
     _library: libloading::Library,
 }
 
@@ -25,8 +30,8 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(circuit: &Circuit, path: Path) -> Self {
-        let system = (env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS, path);
-        let key = files::digest(format!("{system:?}{circuit:?}{}", rust::plugin_template().collect::<String>()));
+        let system = (crate::RELEASE, std::env::consts::ARCH, std::env::consts::OS, path);
+        let key = digest(format!("{system:?}{circuit:?}{}", rust::plugin_template().collect::<String>()));
         Self {
             file: private_folder().map(|folder| folder.join(&key).with_extension(std::env::consts::DLL_EXTENSION)),
             key,
@@ -35,7 +40,7 @@ impl Entry {
     }
 
     fn seal(&self, library: &[u8]) -> Vec<u8> {
-        files::digest([self.key.as_bytes(), library].concat()).into()
+        digest([self.key.as_bytes(), library].concat()).into()
     }
 
     /// The cached kernel, if it is there and whole.
@@ -48,25 +53,28 @@ impl Entry {
 
     /// Compiles `tape`, and caches the result if it can.
     pub fn build(&self, circuit: &Circuit, tape: &Tape) -> Result<Compiled> {
-        let folder = tempfile::tempdir()?;
+        let folder = Scratch::new()?;
         let library = folder.path().join("kernel").with_extension(std::env::consts::DLL_EXTENSION);
-        std::fs::write(folder.path().join("kernel.rs"), rust::plugin(circuit.ports(), tape, self.path))?;
+        folder.write("kernel.rs", rust::plugin(circuit.ports(), tape, self.path))?;
         let options = "--edition=2021 --crate-type=cdylib -Copt-level=3 -Cpanic=abort -Cstrip=symbols kernel.rs -o";
-        RUSTC.run(folder.path(), options.split(' ').map(AsRef::as_ref).chain([library.as_os_str()]))?;
+        RUSTC.run(&folder, options.split(' ').map(AsRef::as_ref).chain([library.as_os_str()]))?;
         if let Some(file) = &self.file {
             let bytes = files::read(&library)?;
-            // A cache that cannot be written costs only time.
-            _ = files::write(file, [&bytes[..], &self.seal(&bytes)].concat());
+            let entry = [&bytes[..], &self.seal(&bytes)].concat();
+            // Only gatefold writes into the cache. One that cannot be written costs only time.
+            _ = Outputs::default().companion(file, &|_| true).and_then(|destination| destination.write(entry));
         }
         self.load().map_or_else(|| open(&library), Ok)
     }
 }
 
 fn open(file: &std::path::Path) -> Result<Compiled> {
-    // SAFETY: the library was built from our own source, which exports this symbol with this type.
+    // SAFETY: the library was built from our own source, which exports these symbols with these types.
     unsafe {
         let library = libloading::Library::new(file).map_err(Error::new)?;
-        Ok(Compiled { sweep: *library.get(b"gatefold_sweep").map_err(Error::new)?, _library: library })
+        let sweep = *library.get(b"gatefold_sweep").map_err(Error::new)?;
+        let row = *library.get(b"gatefold_row").map_err(Error::new)?;
+        Ok(Compiled { sweep, row, _library: library })
     }
 }
 

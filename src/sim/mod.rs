@@ -1,17 +1,20 @@
-//! Running circuits fast: on grids, on batches of rows, and as many rings at once.
+//! Running circuits fast: on grids, on the open plane, on batches of rows, and as many rings at once.
 
 mod compiled;
 mod interpreter;
+mod machine;
 mod operations;
 mod predictor;
 mod ring_words;
 mod rings;
 mod simulation;
+mod sparse;
 
 pub use crate::lanes::word::Path;
 pub use predictor::Predictor;
 pub use rings::Rings;
 pub use simulation::Simulation;
+pub use sparse::{SparseSimulation, background_of};
 
 /// What runs the tape. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

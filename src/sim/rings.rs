@@ -51,18 +51,20 @@ struct Job {
 }
 
 impl Rings {
-    /// Rings that all have the same `allocation` of `rules`.
+    /// Rings with an `allocation` of `rules`.
     pub fn new(rules: &[u8], allocation: &Allocation, boundary: Boundary) -> Result<Self> {
         let (rows, schedule) = match allocation {
             Allocation::Fixed(cells) => (std::slice::from_ref(cells), Schedule::Fixed),
             Allocation::Shifting(cells) => (std::slice::from_ref(cells), Schedule::Shifting),
             Allocation::PerTick(ticks) => (&ticks[..], Schedule::PerTick),
+            Allocation::PerSample(samples) => (&samples[..], Schedule::Fixed),
         };
         let cells = rows.first().map_or(0, Vec::len);
         ensure!(!rules.is_empty(), "the list of rules is empty");
         allocation.check(rules.len(), Size::new(cells, 1)?, 0)?;
         let numbers = rows.iter().flatten().map(|&rule| rules[usize::from(rule)]).collect();
-        Ok(Self { cells, wrap: boundary == Boundary::Wrap, numbers, schedule, per_sample: false })
+        let per_sample = matches!(allocation, Allocation::PerSample(_));
+        Ok(Self { cells, wrap: boundary == Boundary::Wrap, numbers, schedule, per_sample })
     }
 
     /// Rings that each have their own rules: `numbers` is the Wolfram number of every cell of every sample.

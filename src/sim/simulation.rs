@@ -1,25 +1,13 @@
 //! An automaton running on packed grids.
 
-use super::compiled::{Compiled, Entry};
-use super::interpreter::Interpreter;
-use super::{Engine, Path, Settings};
+use super::Settings;
+use super::machine::Machine;
 use crate::circuit::Circuit;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, error};
 use crate::grid::{Boundary, Size, States, World};
 use crate::lanes::packed::Packed;
 use crate::lanes::sweep::Job;
 use crate::limits;
-use crate::map::{Tape, Target};
-use crate::opt::Effort;
-
-/// What the interpreter takes for one gate on one cell, and rustc for a kernel and for each gate, in seconds.
-const INTERPRETED_GATE: f64 = 1e-12;
-const COMPILING: (f64, f64) = (0.8, 0.1e-3);
-
-enum Machine {
-    Interpreted(Interpreter),
-    Compiled(Compiled),
-}
 
 /// Grids that move on under one circuit.
 ///
@@ -58,40 +46,13 @@ impl Simulation {
     ) -> Result<Self> {
         let automaton = circuit.ports().automaton()?;
         let (channels, rules) = (automaton.channels.len(), automaton.rules);
-        let bits = limits::product_within([samples, size.cells(), channels], limits::STATE_BITS);
+        let bits = limits::product_within([samples, size.width, size.height, channels], limits::STATE_BITS);
         let bits = bits.ok_or_else(|| {
             error!("{samples} grids of {size} cells and {channels} channels pass the limit of 2^35 values")
         })?;
         world.check(rules, size, steps)?;
-        ensure!(settings.path.is_available(), "this CPU lacks {:?}", settings.path);
-
-        let gates = circuit.gate_count() as f64;
-        // Narrow cones shrink to a few dozen gates when they are mapped.
-        let mapped = if circuit.logic().inputs() <= 10 { gates.min(25.0) } else { gates } + 2.0 * channels as f64;
-        let seconds = (bits / channels) as f64 * steps as f64 * mapped * INTERPRETED_GATE;
-        let tape = |width, effort| Tape::new(circuit, Target::area(width, effort));
-        let build = |entry: &Entry| {
-            entry.build(circuit, &tape(if settings.path == Path::Avx512 { 3 } else { 2 }, Effort::Default))
-        };
-        let interpreter = || {
-            Interpreter::new(
-                circuit.ports(),
-                &tape(3, if seconds > 2.0 { Effort::Default } else { Effort::Low }),
-                settings.path,
-            )
-        };
-        let compiled = match settings.engine {
-            Engine::Compiled => {
-                let entry = Entry::new(circuit, settings.path);
-                Some(entry.load().map_or_else(|| build(&entry), Ok)?)
-            }
-            Engine::Auto if seconds > 0.01 => {
-                let entry = Entry::new(circuit, settings.path);
-                let pays = seconds > COMPILING.0 + COMPILING.1 * gates && crate::tools::RUSTC.is_installed();
-                entry.load().or_else(|| pays.then(|| build(&entry).ok())?)
-            }
-            _ => None,
-        };
+        world.allocation.iter().try_for_each(|allocation| allocation.check_samples(samples))?;
+        let machine = Machine::new(circuit, (bits / channels) as f64 * steps as f64, settings)?;
         let mut grid = Packed::new(
             size.width,
             size.height,
@@ -101,13 +62,12 @@ impl Simulation {
             world.boundary == Boundary::Wrap,
         );
         grid.set_updates(world.chance.level().into(), world.seed);
-        let machine = compiled.map_or_else(|| Machine::Interpreted(interpreter()), Machine::Compiled);
         Ok(Self { machine, grid, world, size, samples, channels, rules, threads: settings.threads, tick: 0 })
     }
 
     /// Whether rustc compiled the kernel that runs.
     pub fn is_compiled(&self) -> bool {
-        matches!(self.machine, Machine::Compiled(_))
+        self.machine.is_compiled()
     }
 
     /// Sets row `y` of one sample, ordered by column, then channel. Damage to the present state applies.

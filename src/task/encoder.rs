@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub struct Encoder {
     /// The columns.
     pub columns: Vec<Column>,
+    /// The axes of a sample in training, if it was an array with several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Vec<usize>>,
 }
 
 /// One column of a raw row.
@@ -55,6 +58,27 @@ impl Column {
     }
 }
 
+/// How many times larger or smaller than in training numbers are when they are on another scale.
+const OTHER_SCALE: f64 = 40.0;
+
+#[derive(Clone, Copy)]
+struct Span {
+    low: f64,
+    high: f64,
+}
+
+impl Span {
+    const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+
+    fn with(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value) }
+    }
+
+    fn reach(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+}
+
 impl Encoder {
     /// The number of bits that a row makes.
     pub fn bits(&self) -> usize {
@@ -70,6 +94,39 @@ impl Encoder {
             }
         };
         self.columns.iter().flat_map(names).collect()
+    }
+
+    /// Whether the columns are pixels or the like: all on one scale, which a few rows are enough to show.
+    pub fn is_image(&self) -> bool {
+        const FEWEST_PIXELS: usize = 32;
+        let reaches = self.columns.iter().filter_map(|column| match *column {
+            Column::Number { range: (low, high), .. } => Some(Span { low, high }.reach()),
+            Column::Category { .. } => None,
+        });
+        let widest = reaches.clone().fold(0.0, f64::max);
+        self.shape.is_some() || reaches.filter(|&reach| 2.0 * reach >= widest).count() >= FEWEST_PIXELS
+    }
+
+    /// Says so if the numbers among `values` are on another scale than those of training, as 0 to 1 is for 0 to 255.
+    pub fn other_scale(&self, values: &[f64]) -> Option<String> {
+        let mut trained = Span::EMPTY;
+        let mut given = Span::EMPTY;
+        for column in &self.columns {
+            if let Column::Number { range: (low, high), .. } = *column {
+                trained = trained.with(low).with(high);
+            }
+        }
+        for (&value, column) in values.iter().zip(self.columns.iter().cycle()) {
+            if column.categories().is_none() {
+                given = given.with(value);
+            }
+        }
+        let ratio = given.reach() / trained.reach();
+        let is_other = given.low < given.high && !(1.0 / OTHER_SCALE..=OTHER_SCALE).contains(&ratio);
+        is_other.then(|| {
+            let (Span { low, high }, Span { low: least, high: most }) = (given, trained);
+            format!("the values lie in the range {low} to {high}, but the model was trained on {least} to {most}")
+        })
     }
 
     /// The bits of the rows in `values`, one byte each.

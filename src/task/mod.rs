@@ -25,6 +25,9 @@ pub struct Task {
     pub size: Option<Size>,
     /// What lies past its edge.
     pub boundary: Boundary,
+    /// Whether the model came from a file that does not say, so that the user must.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub boundary_is_unknown: bool,
     /// State 0.
     pub start: Start,
     /// Ticks from the start to the result.
@@ -47,6 +50,16 @@ impl Task {
     /// The number of channels that are the result; the rest are hidden.
     pub fn visible(&self) -> Option<usize> {
         self.target.as_ref().map(|target| target.channels)
+    }
+
+    /// The boundary that the user chose, or else the task's.
+    pub fn boundary_or(&self, chosen: Option<Boundary>) -> Result<Boundary> {
+        ensure!(
+            chosen.is_some() || !self.boundary_is_unknown,
+            "the checkpoint has no `periodic`, so the boundary that it was trained with is unknown";
+            "give --boundary wrap or --boundary zero"
+        );
+        Ok(chosen.unwrap_or(self.boundary))
     }
 
     /// The task of a circuit whose first channels are now `visible`. The target stays if its channels did.

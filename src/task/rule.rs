@@ -77,7 +77,10 @@ impl std::str::FromStr for Rule {
             return number.parse().map(Rule::Elementary).map_err(|_| error!("rule {number} is above 255"));
         }
         let unslashed = || rule.rfind(['B', 'S']).filter(|&at| at > 0).map(|at| rule.split_at(at));
-        let (first, second) = rule.split_once('/').or_else(unslashed).ok_or_else(malformed)?;
+        let only_births = || rule.starts_with('B').then_some((rule.as_str(), ""));
+        // Golly writes `_` for the slash where a rule is a file name.
+        let (first, second) =
+            rule.split_once(['/', '_']).or_else(unslashed).or_else(only_births).ok_or_else(malformed)?;
         let (birth, survival) = match (first.strip_prefix('B'), second.strip_prefix('B')) {
             (Some(birth), _) => (birth, second),
             (None, birth) => (birth.unwrap_or(second), first),

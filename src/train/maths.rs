@@ -1,13 +1,34 @@
 //! Elementary functions and the optimiser, on vectors.
+//!
+//! Saturated gates multiply small numbers again and again, and some CPUs are a hundred times slower on the denormal
+//! ones below 1e-38. Rust allows no change of the floating-point mode. So each quantity has a floor, too low to matter
+//! and so high that the products which are taken of it stay normal.
 
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
-/// eˣ to a relative error of about 2e-7, with `x` clamped to ±80.
+/// The least exponent, which keeps the share of each function or row above 1e-13.
+pub const LEAST_EXPONENT: f32 = -30.0;
+/// Added to every gate's value.
+pub const VALUE_FLOOR: f32 = 1e-9;
+/// Added to every signal's gradient, which is then multiplied by two values.
+pub const SLOPE_FLOOR: f32 = 1e-19;
+/// A smaller gradient of a parameter counts as 0. Adam's ε is 1e-8.
+const NEGLIGIBLE: f32 = 1e-15;
+/// Added to Adam's moments, which otherwise decay without end.
+const MOMENT_FLOOR: f32 = 1e-30;
+
+/// `gradient`, with 0 for what is too small to move a parameter.
+#[inline(always)]
+pub fn flushed<S: Simd>(gradient: f32x16<S>) -> f32x16<S> {
+    gradient.abs().simd_lt(NEGLIGIBLE).select(f32x16::splat(gradient.simd, 0.0), gradient)
+}
+
+/// eˣ to a relative error of about 2e-7, with `x` clamped to ±30.
 #[inline(always)]
 pub fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
     // Adding 1.5·2²³ leaves the nearest integer in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
-    let x = x.max(-80.0).min(80.0);
+    let x = x.max(LEAST_EXPONENT).min(-LEAST_EXPONENT);
     let shifted = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
     let power = shifted - ROUNDER;
     let rest = power.mul_add(2.121_944_4e-4, power.mul_add(-0.693_359_4, x));
@@ -50,15 +71,9 @@ impl Adam {
         gradient: f32x16<S>,
         [mean, square]: &mut [f32x16<S>; 2],
     ) -> f32x16<S> {
-        *mean = mean.mul_add(self.betas[0], gradient * (1.0 - self.betas[0]));
-        *square = square.mul_add(self.betas[1], gradient * gradient * (1.0 - self.betas[1]));
+        let gradient = flushed(gradient);
+        *mean = mean.mul_add(self.betas[0], gradient.mul_add(1.0 - self.betas[0], MOMENT_FLOOR));
+        *square = square.mul_add(self.betas[1], (gradient * gradient).mul_add(1.0 - self.betas[1], MOMENT_FLOOR));
         (*mean / (square.sqrt() + self.epsilon)).mul_add(-self.rate, parameter * self.kept)
     }
-}
-
-/// Runs `work` with denormal numbers read as zero: saturated gates make many, and they are slow.
-#[inline(always)]
-pub fn without_denormals<T>(work: impl FnOnce() -> T) -> T {
-    // SAFETY: only our own arithmetic runs under the changed mode, and none of it depends on values below 1e-38.
-    unsafe { no_denormals::no_denormals(work) }
 }

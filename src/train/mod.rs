@@ -5,6 +5,7 @@ mod classifier;
 mod descent;
 pub mod eca;
 mod engine;
+mod keys;
 mod lesson;
 mod maths;
 mod nuca;
@@ -20,17 +21,17 @@ pub use classifier::ClassifierPlan;
 pub use engine::Objective;
 pub use nuca::NucaPlan;
 pub use recipe::{Kind, NetworkPlan, PRESETS, Paper, Recipe, TaskPlan, Training};
+pub use resume::Checkpoint;
 
 use crate::circuit::Space;
 use crate::error::{Result, ensure};
 use crate::model::Design;
-use crate::progress::Progress;
+use crate::progress::{Progress, notify};
 use lesson::Lesson;
 use plan::Plan;
 use search::Draft;
 use session::Session;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How to run a recipe.
 #[derive(Clone, Debug, Default)]
@@ -45,16 +46,15 @@ pub struct Options {
     pub from: Option<Design>,
     /// When to stop with the best model so far.
     pub time_limit: Option<Duration>,
-    /// Where to save progress every two seconds. The file is removed when training ends by itself.
-    pub checkpoint: Option<PathBuf>,
-    /// Whether to go on from the checkpoint, if there is one.
+    /// Where to save progress. Training goes on from it if the same job saved it.
+    pub checkpoint: Option<Checkpoint>,
+    /// Whether another job's checkpoint in its place is an error, and not a reason to start afresh.
     pub resume: bool,
 }
 
 impl Options {
-    /// The checkpoint that goes with a model file.
-    pub fn checkpoint_beside(model: &std::path::Path) -> PathBuf {
-        PathBuf::from_iter([[model.as_os_str(), ".checkpoint".as_ref()].join("".as_ref())])
+    fn is_out_of_time(&self, started: Instant) -> bool {
+        self.time_limit.is_some_and(|limit| started.elapsed() >= limit)
     }
 }
 
@@ -64,7 +64,7 @@ pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: P
     let rank = |design: &Design| {
         (design.record().map(|record| (!record.succeeded, record.wrong)), design.circuit.gate_count())
     };
-    let (mut best, mut successes, mut tried, began) = (None::<Design>, 0, 0, std::time::Instant::now());
+    let (mut best, mut successes, mut tried, began) = (None::<Design>, 0, 0, Instant::now());
     for seed in (0..count).map(|offset| options.seed.wrapping_add(offset)) {
         let time_limit = options.time_limit.map(|limit| limit.saturating_sub(began.elapsed()));
         if time_limit == Some(Duration::ZERO) && best.is_some() {
@@ -117,11 +117,12 @@ fn run(plan: &Plan, session: Session, options: &Options, progress: Progress) -> 
     let examples = if let Lesson::Table { examples, .. } = &plan.lesson { Some(examples) } else { None };
     let Plan { task, ports, shape, training, paper, from, .. } = plan;
     let fingerprint = resume::fingerprint(&(task, examples, ports, shape, training, paper, from, options.seed));
+    plan.warnings.iter().for_each(|warning| notify(progress, warning));
     let advance = |session: &mut Session| {
         session.advance(plan, progress);
         session.is_done()
     };
-    resume::drive(session, &fingerprint, options, advance)?.design(plan)
+    resume::drive(session, &fingerprint, options, progress, advance)?.design(plan)
 }
 
 /// The task that `recipe` sets, if it is a picture.
@@ -136,7 +137,9 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
     let automaton = source.circuit.ports().automaton()?;
     ensure!(automaton.space == Space::Plane && automaton.rules == 1, "only a uniform plane automaton can be pruned");
     ensure!(recipe.kind == Kind::Automaton, "the task must be an automaton's");
-    let (logic, mut notes) = (source.circuit.logic(), Vec::new());
+    let logic = source.circuit.logic();
+    let mut notes = Vec::new();
+    let mut warnings = Vec::new();
     let failure = |lesson: &Lesson| {
         let channels = automaton.channels.len();
         ensure!(
@@ -155,7 +158,7 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
             (task, Lesson::table(examples))
         }
         None => {
-            let mut task = plan::picture_task(&recipe.task, &mut notes)?;
+            let mut task = plan::picture_task(&recipe.task, &mut warnings)?;
             for condition in std::mem::take(&mut task.conditions) {
                 let trial = task.trial(&condition)?;
                 match failure(&Lesson::picture(std::slice::from_ref(&trial), &automaton.channels)?)? {
@@ -175,7 +178,7 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
     let training = Training { attempts: 0, ..recipe.training.clone() };
     let (ports, shape) = (source.circuit.ports().clone(), NetworkPlan::default());
     let mut design = run(
-        &Plan { task, lesson, ports, shape, training, paper: false, from: None, notes },
+        &Plan { task, lesson, ports, shape, training, paper: false, from: None, notes, warnings },
         session,
         options,
         progress,

@@ -7,7 +7,7 @@ use super::recipe::{NetworkPlan, Recipe, TaskPlan, Training};
 use super::wiring;
 use crate::circuit::{Automaton, Ports, Space, WINDOW};
 use crate::error::{Locate, Result, bail, ensure, error};
-use crate::formats::{pattern, picture};
+use crate::formats::{files, pattern, picture};
 use crate::grid::{Boundary, Chance, Damage, Size, States};
 use crate::limits;
 use crate::model::Relaxed;
@@ -28,6 +28,8 @@ pub(super) struct Plan {
     /// The network that the first attempt starts from, in place of a fresh one.
     pub from: Option<Relaxed>,
     pub notes: Vec<String>,
+    /// Where the task is not what the user gave. These are said before training, and again with the notes.
+    pub warnings: Vec<String>,
 }
 
 impl Plan {
@@ -45,11 +47,14 @@ impl Plan {
             .as_ref()
             .map(|from| from.relaxed().cloned().ok_or_else(|| error!("the --from model has no logits")));
         let (from, mut notes) = (from.transpose()?, Vec::new());
+        let mut warnings = Vec::new();
         let (task, lesson, channels) = if let Some((task, examples)) = table_task(&recipe.task, &mut notes)? {
             let channels = examples.widths().1;
+            let is_agreed = recipe.task.swapped || shape.channels.is_none_or(|given| given == channels);
+            ensure!(is_agreed, "a rule has no hidden channels, so `channels` can only be {channels}");
             (task, Lesson::table(examples), channels)
         } else {
-            let mut task = picture_task(&recipe.task, &mut notes)?;
+            let mut task = picture_task(&recipe.task, &mut warnings)?;
             if options.paper {
                 task.conditions.clear();
             }
@@ -80,7 +85,7 @@ impl Plan {
             None => shape.check(channels)?,
         }
         let ports = Ports::Automaton(Automaton::new(Space::Plane, channels));
-        Ok(Self { task, lesson, ports, shape, training, paper: options.paper, from, notes })
+        Ok(Self { task, lesson, ports, shape, training, paper: options.paper, from, notes, warnings })
     }
 
     /// The network that attempt number `attempt` starts from.
@@ -102,7 +107,8 @@ fn channels_for(target: &States) -> usize {
 
 /// The task and examples of a recipe that has a rule or data.
 pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Option<(Task, Examples)>> {
-    let task = Task { boundary: plan.boundary, ticks: Some(1), ..Task::default() };
+    let boundary = plan.boundary.unwrap_or_default();
+    let task = Task { boundary, ticks: Some(1), ..Task::default() };
     let given = [plan.rule.is_some(), plan.data.is_some(), plan.target.is_some(), plan.drawing.is_some()];
     ensure!(
         given.iter().filter(|&&given| given).count() == 1,
@@ -112,10 +118,11 @@ pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Opt
         || plan.start.is_some()
         || plan.ticks.is_some_and(|ticks| ticks != 1)
         || plan.update_probability != Chance::ALWAYS;
+    let for_pictures = for_pictures || plan.tile || plan.visible.is_some();
     let for_pictures = for_pictures || plan.hold || plan.heal.is_some() || !plan.conditions.is_empty();
     ensure!(
         !for_pictures || (plan.rule.is_none() && plan.data.is_none()),
-        "a rule is learned one tick at a time: size, start, ticks, update_probability, hold, heal and conditions are for pictures"
+        "a rule is learned one tick at a time: size, tile, visible, start, ticks, update_probability, hold, heal and conditions are for pictures"
     );
     if let Some(rule) = plan.rule {
         ensure!(rule.space() == Space::Plane, "{rule} is an elementary rule"; "use `gatefold train eca --rule {rule}`");
@@ -124,7 +131,7 @@ pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Opt
     }
     let Some(path) = &plan.data else { return Ok(None) };
     let (frames, length) = pattern::read_sequences(path).in_file(path)?;
-    let examples = Examples::observed(&frames, length, plan.boundary).in_file(path)?;
+    let examples = Examples::observed(&frames, length, boundary).in_file(path)?;
     let (seen, bits) = (examples.rows.len(), examples.widths().0);
     let rest = if bits < 64 && seen == 1 << bits { "" } else { "; on the others the model only guesses" };
     notes.push(format!("the data shows {seen} of the 2^{bits} windows{rest}"));
@@ -132,12 +139,16 @@ pub(super) fn table_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Opt
 }
 
 /// The task of a recipe that has a picture.
-pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<Task> {
+pub(super) fn picture_task(plan: &TaskPlan, warnings: &mut Vec<String>) -> Result<Task> {
+    let boundary = plan.boundary.unwrap_or_default();
     let picture = match (&plan.target, &plan.drawing) {
-        (Some(path), _) => read_target(path, plan.visible, notes).in_file(path)?,
+        (Some(path), _) => read_target(path, plan.visible, warnings).in_file(path)?,
         (None, Some(drawing)) => picture::parse_drawing(drawing).at("the drawing")?,
         (None, None) => bail!("the recipe has no picture"; "give one with --target"),
     };
+    let channels = picture.channels;
+    ensure!(plan.visible.is_none_or(|visible| visible == channels), "this picture can only have visible = {channels}");
+    ensure!(!plan.tile || plan.size.is_some(), "`tile` has no effect without a `size` to fill");
     let size = plan.size.unwrap_or(picture.size);
     ensure!(size.holds(picture.size), "the picture is {}, but the size is {size}", picture.size);
     let target = if plan.tile { picture.tiled(picture.size, size)? } else { picture.centred(size)? };
@@ -146,7 +157,7 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
         Some(Ok(start)) => start,
         Some(Err(path)) => Start::Pattern(pattern::read_picture(path, None).in_file(path)?),
     };
-    let reach = reach(&target, &start, plan.boundary)?;
+    let reach = reach(&target, &start, boundary)?;
     let slowed = |ticks: usize| (ticks * 256).div_ceil(plan.update_probability.level().into());
     // Edges give less to work with than a seed does, so signals from them get time to cross the whole grid.
     let with_slack = if matches!(start, Start::Seed | Start::Pattern(_)) {
@@ -159,6 +170,9 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
         Some(ticks) if plan.target.is_none() || ticks >= comfortable => ticks,
         _ => comfortable.max(1),
     };
+    if let Some(given) = plan.ticks.filter(|&given| given != ticks && !plan.swapped) {
+        warnings.push(format!("the picture gets {ticks} ticks, as {given} leave its signals too little time"));
+    }
     ensure!(
         ticks >= reach.max(1),
         "the picture needs a signal to travel {reach} cells, which {ticks} ticks do not allow";
@@ -166,7 +180,7 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
     );
     let mut task = Task {
         size: Some(size),
-        boundary: plan.boundary,
+        boundary,
         start,
         ticks: Some(ticks),
         update_probability: plan.update_probability,
@@ -182,7 +196,7 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
             Ok(_) => task.conditions.push(condition.clone()),
             // The recipe's conditions may not suit a picture that was swapped in.
             Err(reason) if plan.swapped && index < plan.conditions.len() => {
-                notes.push(format!("condition {} is left out: {reason}", index + 1));
+                warnings.push(format!("condition {} is left out: {reason}", index + 1));
             }
             Err(reason) => return Err(reason).at(format!("condition {}", index + 1)),
         }
@@ -190,13 +204,18 @@ pub(super) fn picture_task(plan: &TaskPlan, notes: &mut Vec<String>) -> Result<T
     Ok(task)
 }
 
-fn read_target(path: &std::path::Path, visible: Option<usize>, notes: &mut Vec<String>) -> Result<States> {
+fn read_target(path: &std::path::Path, visible: Option<usize>, warnings: &mut Vec<String>) -> Result<States> {
     let picture = pattern::read_picture(path, visible)?;
     let loses_colour = picture.channels == 1 && pattern::read_picture(path, None)?.channels > 1;
     let for_colour = "use the `colour` preset, or `visible = 3`";
     let help = if loses_colour { for_colour } else { "1 is dark and opaque, or in colour an R, G or B above one half" };
     ensure!(picture.values.contains(&1), "every pixel of the picture reads as 0"; "{help}");
-    notes.extend(loses_colour.then(|| format!("the picture is read as dark and light; for its colours {for_colour}")));
+    if loses_colour {
+        warnings.push(format!("the picture is read as dark and light; for its colours {for_colour}"));
+    }
+    if files::extension(path) == "png" {
+        warnings.extend(picture::lost_colours(&files::read(path)?, &picture)?);
+    }
     Ok(picture)
 }
 

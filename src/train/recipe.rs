@@ -6,6 +6,7 @@ use super::engine::Objective;
 use super::nuca::NucaPlan;
 use crate::error::{Error, Locate, Result, ensure};
 use crate::formats::files;
+use crate::formats::pattern::diagram_files;
 use crate::grid::{Boundary, Chance, Size};
 use crate::model::Form;
 use crate::task::{Condition, Rule};
@@ -97,8 +98,8 @@ pub struct TaskPlan {
     pub tile: bool,
     /// 1 to read the picture as dark and light, or 3 as colour; by default, what the picture has.
     pub visible: Option<usize>,
-    /// What lies past the edge.
-    pub boundary: Boundary,
+    /// What lies past the edge; by default the opposite edge, or for `nuca` whichever fits the data.
+    pub boundary: Option<Boundary>,
     /// `random`, `seed`, `zero`, or the name of a pattern file.
     pub start: Option<PathBuf>,
     /// Ticks from start to picture.
@@ -222,7 +223,28 @@ impl Recipe {
 
     /// Reads TOML. File names in it stay as they are written.
     pub fn parse(text: &str) -> Result<Self> {
-        toml::from_str(text).map_err(|error| Error::new(error.to_string().trim_end()))
+        let located = |error: toml::de::Error| Error::new(error.to_string().trim_end());
+        let mut recipe: Self = toml::from_str(text).map_err(located)?;
+        let given: toml::Table = toml::from_str(text).map_err(located)?;
+        super::keys::check(recipe.kind, "", &given)?;
+        let gives_steps = given.get("training").is_some_and(|training| training.get("steps").is_some());
+        if recipe.kind == Kind::Classifier && gives_steps {
+            ensure!(recipe.classifier.steps.is_none(), "`steps` is under both [classifier] and [training]");
+            recipe.classifier.steps = Some(recipe.training.steps);
+        }
+        Ok(recipe)
+    }
+
+    /// The files that training reads.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let TaskPlan { data, target, start, .. } = &self.task;
+        let mut files: Vec<PathBuf> = [data, target, start].into_iter().flatten().cloned().collect();
+        match (self.kind, data) {
+            (Kind::Classifier, Some(data)) => files.extend(super::classifier::files(data, &self.classifier)),
+            (Kind::Nuca, Some(data)) => files.extend(diagram_files(data).unwrap_or_default()),
+            _ => {}
+        }
+        files
     }
 
     /// A preset, or a TOML file whose file names are relative to itself.

@@ -27,20 +27,38 @@ pub(super) struct Session {
     stage: Stage,
     /// The network of the present attempt, once descent has ended.
     relaxed: Option<Relaxed>,
-    /// The best circuit of all attempts, its wrong bits, and the network that it came from.
-    best: Option<(Logic, usize, Option<Relaxed>)>,
+    /// The circuit that the present attempt's search began with.
+    unrepaired: Option<Logic>,
+    best: Option<Best>,
+}
+
+/// The best circuit of all attempts.
+#[derive(Serialize, Deserialize)]
+struct Best {
+    logic: Logic,
+    /// On the search's own trials.
+    wrong: usize,
+    /// The circuit and the network that it came from.
+    unrepaired: Option<Logic>,
+    relaxed: Option<Relaxed>,
 }
 
 impl Session {
     pub fn new(seed: u64) -> Self {
-        Self { record: Record { seed, ..Record::default() }, stage: Stage::Fresh, relaxed: None, best: None }
+        Self {
+            record: Record { seed, ..Record::default() },
+            stage: Stage::Fresh,
+            relaxed: None,
+            unrepaired: None,
+            best: None,
+        }
     }
 
     /// A session that starts at a hard circuit.
     pub fn from_circuit(logic: Logic, lesson: &Lesson, seed: u64) -> Self {
-        let search = Search::new(logic, lesson, seed);
+        let search = Search::new(logic.clone(), lesson, seed);
         let record = Record { seed, wrong_before_repair: search.wrong, ..Record::default() };
-        Self { record, stage: Stage::Search(Box::new(search)), ..Self::new(seed) }
+        Self { record, stage: Stage::Search(Box::new(search)), unrepaired: Some(logic), ..Self::new(seed) }
     }
 
     pub fn is_done(&self) -> bool {
@@ -74,7 +92,7 @@ impl Session {
         let finished = descent.step >= plan.training.steps || (wrong == 0 && !plan.paper);
         let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else { return Stage::Descent(descent) };
         self.record.wrong_before_repair = if plan.paper { wrong } else { fewest };
-        self.record.repair_edits = 0;
+        self.unrepaired = Some(logic.clone());
         self.relaxed = Some(descent.network);
         match plan.paper {
             true => Stage::Done,
@@ -90,9 +108,9 @@ impl Session {
         let (training, visible) = (&plan.training, plan.lesson.visible());
         let draft = Draft::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
         let wrong = if search.best.is_some() { 0 } else { search.wrong.max(1) };
-        if self.best.as_ref().is_none_or(|(_, fewest, _)| wrong <= *fewest) {
-            let relaxed = self.relaxed.take().or_else(|| self.best.take()?.2);
-            self.best = Some((draft.logic, wrong, relaxed));
+        if self.best.as_ref().is_none_or(|best| wrong <= best.wrong) {
+            let relaxed = self.relaxed.take().or_else(|| self.best.take()?.relaxed);
+            self.best = Some(Best { logic: draft.logic, wrong, unrepaired: self.unrepaired.clone(), relaxed });
             self.record.repair_edits = search.mends;
         }
         let detail = format!("{wrong} wrong, {} gates, {} channels", draft.gates, draft.channels);
@@ -127,26 +145,50 @@ impl Session {
 
     /// The best model so far, judged afresh by its own evaluator.
     pub fn design(&self, plan: &Plan) -> Result<Design> {
-        let unfinished = || match &self.stage {
-            Stage::Descent(descent) => descent.network.clone(),
-            _ => self.relaxed.clone().unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
-        };
-        let (ports, hard, relaxed) = match &self.best {
-            Some((logic, _, relaxed)) => {
-                let mut circuit = Circuit::new(logic.clone(), plan.ports.clone())?;
-                if let Ports::Automaton(_) = plan.ports {
-                    circuit = circuit.keep_visible(&(0..plan.lesson.visible()).collect::<Vec<_>>())?;
+        let mut record = self.record.clone();
+        record.notes = [&plan.warnings[..], &plan.notes].concat();
+        let judge = |ports: &Ports, hard: &GateList| plan.lesson.verdict(hard, ports, self.record.seed);
+        let body = match &self.best {
+            Some(best) => {
+                let (mut ports, mut hard) = raise(&best.logic, plan)?;
+                record.wrong = judge(&ports, &hard)?;
+                // The search counted on a few trials of its own. A miss is told on the verdict's, before and after.
+                if let Some(unrepaired) = best.unrepaired.as_ref().filter(|_| record.wrong > 0) {
+                    let (first_ports, first_hard) = raise(unrepaired, plan)?;
+                    record.wrong_before_repair = judge(&first_ports, &first_hard)?;
+                    if record.wrong_before_repair <= record.wrong {
+                        (ports, hard) = (first_ports, first_hard);
+                        record.wrong = record.wrong_before_repair;
+                        record.repair_edits = 0;
+                    }
                 }
-                (circuit.ports().clone(), GateList::raise(circuit.logic()), relaxed.clone())
+                Body::Gates { ports, hard, relaxed: best.relaxed.clone() }
             }
             None => {
-                let relaxed = unfinished();
-                (plan.ports.clone(), relaxed.harden(), Some(relaxed))
+                let relaxed = self.unfinished_network(plan);
+                let hard = relaxed.harden();
+                record.wrong = judge(&plan.ports, &hard)?;
+                record.wrong_before_repair = record.wrong;
+                Body::Gates { ports: plan.ports.clone(), hard, relaxed: Some(relaxed) }
             }
         };
-        let wrong = plan.lesson.verdict(&hard, &ports, self.record.seed)?;
-        let record =
-            Record { wrong, succeeded: wrong == 0 && self.is_done(), notes: plan.notes.clone(), ..self.record.clone() };
-        Design::of_model(Model { body: Body::Gates { ports, hard, relaxed }, record: Some(record) }, plan.task.clone())
+        record.succeeded = record.wrong == 0 && self.is_done();
+        Design::of_model(Model { body, record: Some(record) }, plan.task.clone())
     }
+
+    fn unfinished_network(&self, plan: &Plan) -> Relaxed {
+        match &self.stage {
+            Stage::Descent(descent) => descent.network.clone(),
+            _ => self.relaxed.clone().unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
+        }
+    }
+}
+
+/// `logic` as a model's gates, without the channels that no visible one reads.
+fn raise(logic: &Logic, plan: &Plan) -> Result<(Ports, GateList)> {
+    let mut circuit = Circuit::new(logic.clone(), plan.ports.clone())?;
+    if let Ports::Automaton(_) = plan.ports {
+        circuit = circuit.keep_visible(&(0..plan.lesson.visible()).collect::<Vec<_>>())?;
+    }
+    Ok((circuit.ports().clone(), GateList::raise(circuit.logic())))
 }

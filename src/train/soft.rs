@@ -2,14 +2,23 @@
 
 use super::board::{Board, planes};
 use super::engine::{Engine, Objective, Parameters};
+use crate::circuit::WINDOW;
 use crate::error::{Result, ensure};
 use crate::grid::{Chance, States, UpdateMasks, World};
 use crate::limits;
 use crate::model::Relaxed;
 
 fn board(network: &Relaxed, world: &World, start: &States, ticks: usize) -> Result<Board> {
+    network.validate()?;
+    ensure!(network.inputs == WINDOW * network.outputs.len(), "the relaxed network is not an automaton");
+    let grid_values = start.size.cells() * start.channels;
+    ensure!(
+        grid_values > 0 && start.samples() > 0 && start.values.len().is_multiple_of(grid_values),
+        "the start is not whole grids"
+    );
+    world.check(1, start.size, ticks)?;
     ensure!(start.channels == network.outputs.len(), "the relaxed network has {} channels", network.outputs.len());
-    let fits = limits::product_within([start.values.len(), ticks + 1, 8], limits::BYTES).is_some();
+    let fits = limits::product_within([start.values.len(), ticks.saturating_add(1), 8], limits::BYTES).is_some();
     ensure!(fits, "a soft run keeps every state, and these would pass 4 GiB");
     let mut board = Board::grids(
         start.size,

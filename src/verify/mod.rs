@@ -1,22 +1,24 @@
 //! Emitted text against the model: read back and proved, compiled and run, simulated.
 
 mod hardware;
-mod kernel;
+mod kernel_run;
+mod kernel_text;
 mod manifest;
+mod task;
 mod witness;
 
-pub use manifest::Manifest;
+pub use manifest::{Artefacts, Manifest};
 pub use witness::Witness;
 
 use crate::circuit::{Circuit, Head, Logic, Network, Ports};
-use crate::emit::diagram::View;
 use crate::emit::verilog::{self, Architecture};
 use crate::error::{Locate, Result, bail, ensure};
-use crate::formats::{self, files};
+use crate::formats::native;
 use crate::model::Design;
 use crate::progress::{Progress, Update};
 use crate::prove::{self, Verdict};
 use crate::tools::Tool;
+use hardware::{Source, Sources};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::path::Path;
@@ -119,86 +121,71 @@ fn agrees_with_evaluator(circuit: &Circuit, witness: &Witness) -> Result<Outcome
     }))
 }
 
-/// Checks every artefact that `build`, `emit` or `synth` wrote into `folder` against `source`.
+/// Checks that every file which `build`, `emit` or `synth` wrote into `folder` is unchanged, and agrees with `source`.
 pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<Check>> {
-    let manifest = Manifest::read(folder)?;
-    let Manifest { ports, task, plan, .. } = &manifest;
-    let witness = Witness::new(source, ports).in_file(folder)?;
-    let has = |name: &str| manifest.files.contains_key(name);
-    let text = |name: &str| files::read_text(&folder.join(name)).at(name);
-    let load = |name: &str| {
-        let design = formats::native::parse(&text(name)?).at(name)?;
-        design.task.check_same_inputs(&source.task).at(name).map(|()| design.circuit)
+    let (read, changes) = Artefacts::read(folder)?;
+    let outcome = match changes.is_empty() {
+        true => Outcome::Passed(format!("all {} are as gatefold wrote them", read.files.len())),
+        false => Outcome::Failed(changes.join("; ")),
     };
+    let mut checks = vec![Check { name: "files", outcome }];
+    checks.extend(artefacts(source, &read, progress).in_file(folder)?);
+    Ok(checks)
+}
+
+/// Checks the logic and the behaviour of `artefacts` against `source`. Diagrams and reports have no such check.
+pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> Result<Vec<Check>> {
+    let Manifest { ports, task, plan, synthesised } = &artefacts.manifest;
+    let witness = Witness::new(source, ports)?;
     // Later checks compare with the folder's circuit, which an earlier one ties to the source.
-    let circuit = if has("circuit.json") { load("circuit.json") } else { Ok(source.circuit.clone()) };
-    let circuit = || {
-        let circuit = circuit.as_ref().map_err(Clone::clone)?;
-        ensure!(
-            (circuit.ports().inputs(), circuit.ports().outputs()) == (ports.inputs(), ports.outputs()),
-            "the circuit's ports are not the folder's"
-        );
-        Ok(circuit)
-    };
-    let modules = manifest.files.keys().filter(|name| name.ends_with(".v"));
-    let (testbenches, modules): (Vec<_>, Vec<_>) = modules.partition(|name| name.ends_with("_tb.v"));
-    let sources = hardware::Sources { files: modules.iter().map(|name| folder.join(name)).collect(), plan, task };
-    let simulate = || {
-        task.check_same_inputs(&source.task)?;
-        let cells = plan.size.map_or(1, |size| size.cells());
-        if plan.architecture == Architecture::Grid && cells > MOST_SIMULATED_CELLS {
-            return Ok(Outcome::Skipped(format!("a grid is simulated up to {MOST_SIMULATED_CELLS} cells")));
-        }
-        let (name, fresh) = verilog::testbench(ports, task, plan, &witness.vectors(task, plan)?);
-        let scans = plan.architecture == Architecture::Grid && (plan.load_rules || !plan.is_tested_directly());
-        let clocks = if scans { cells } else { 8 * plan.ticks * task.ticks.unwrap_or(1) };
-        let work = cells * clocks * (circuit()?.gate_count() + 3 * ports.outputs());
-        let is_long = work > 200_000_000 || (plan.board && cells * ports.outputs() > 1000);
-        let outcome = sources.simulate(&(name.clone(), fresh.clone()), is_long)?;
-        // A stored testbench that differs from what the source gives now must pass too.
-        let stored = testbenches.iter().map(|name| text(name)).find(|stored| stored.as_ref().ok() != Some(&fresh));
-        stored.map_or(Ok(outcome), |stored| sources.simulate(&(name, stored?), is_long))
-    };
-    let matches = |same: bool| {
-        Ok(if same {
-            Outcome::Passed("shows the circuit".into())
-        } else {
-            Outcome::Failed("it shows another circuit".into())
-        })
-    };
-    let bitstream = manifest.files.keys().find(|name| name.ends_with(".bin"));
-    type Job<'a> = (&'static str, bool, &'a (dyn Fn() -> Result<Outcome> + Sync));
-    let jobs: [Job; 11] = [
-        ("model.json equals the source", has("model.json"), &|| {
-            Ok(prove::equivalent(&source.circuit, &load("model.json")?)?.into())
+    let circuit = compiled_circuit(source, artefacts);
+    let circuit = || circuit.as_ref().map_err(Clone::clone);
+    let sources = Sources::of(artefacts);
+    let is_build = artefacts.has("circuit.json");
+    let has_kernel = artefacts.has("kernel.rs");
+    let has_verilog = !sources.modules.is_empty();
+
+    let mut jobs: Vec<(&'static str, Box<dyn Fn() -> Result<Outcome> + Sync>)> = Vec::new();
+    let mut add = |name, applies: bool, job| jobs.extend(applies.then_some((name, job)));
+    add(
+        "model.json equals the source",
+        artefacts.has("model.json"),
+        Box::new(|| Ok(prove::equivalent(&source.circuit, &load(source, artefacts, "model.json")?.circuit)?.into())),
+    );
+    add("circuit equals the source", is_build, Box::new(|| Ok(prove::equivalent(&source.circuit, circuit()?)?.into())));
+    add(
+        "circuit agrees with the source's evaluator",
+        is_build,
+        Box::new(|| agrees_with_evaluator(circuit()?, &witness)),
+    );
+    add(
+        "task, as built",
+        is_build && task::applies(source, task),
+        Box::new(|| task::check(source, circuit()?, task, plan)),
+    );
+    add(
+        "kernel.rs, read back",
+        has_kernel,
+        Box::new(|| kernel_text::prove(artefacts.text("kernel.rs")?, circuit()?, plan.boundary)),
+    );
+    add(
+        "kernel.rs, compiled and run",
+        has_kernel,
+        Box::new(|| kernel_run::run(artefacts.text("kernel.rs")?, &witness, plan.boundary)),
+    );
+    add(
+        "Verilog, read back",
+        has_verilog,
+        Box::new(|| {
+            task.check_same_inputs(&source.task)?;
+            sources.prove(circuit()?, false)
         }),
-        ("circuit equals the source", has("circuit.json"), &|| {
-            Ok(prove::equivalent(&source.circuit, circuit()?)?.into())
-        }),
-        ("circuit agrees with the source's evaluator", has("circuit.json"), &|| {
-            agrees_with_evaluator(circuit()?, &witness)
-        }),
-        ("kernel.rs, read back", has("kernel.rs"), &|| kernel::prove(&text("kernel.rs")?, circuit()?)),
-        ("kernel.rs, compiled and run", has("kernel.rs"), &|| {
-            kernel::run(&text("kernel.rs")?, &witness, plan.boundary)
-        }),
-        ("Verilog, read back", !modules.is_empty(), &|| sources.prove(circuit()?, false)),
-        ("Verilog, after Yosys", manifest.synthesised, &|| sources.prove(circuit()?, true)),
-        ("Verilog, simulated", !modules.is_empty(), &simulate),
-        ("bitstream", bitstream.is_some(), &|| {
-            ensure!(bitstream.is_some_and(|name| manifest.is_unedited(folder, name)), "it is missing, or has changed");
-            Ok(Outcome::Passed("unchanged since synth wrote it".into()))
-        }),
-        ("circuit.dot", has("circuit.dot"), &|| {
-            matches(text("circuit.dot")? == View::fitting(circuit()?).dot(circuit()?)?)
-        }),
-        ("report.html", has("report.html"), &|| {
-            matches(text("report.html")?.contains(&formats::native::logic_json(circuit()?.logic())))
-        }),
-    ];
-    let jobs: Vec<Job> = jobs.into_iter().filter(|job| job.1).collect();
+    );
+    add("Verilog, after Yosys", *synthesised, Box::new(|| sources.prove(circuit()?, true)));
+    add("Verilog, simulated", has_verilog, Box::new(|| simulate(artefacts, &sources, circuit()?, &witness)));
+
     let done = AtomicUsize::new(0);
-    let run = |&(name, _, job): &Job| {
+    let checks = jobs.par_iter().with_max_len(1).map(|(name, job)| {
         progress(Update {
             stage: "verify",
             done: done.fetch_add(1, Ordering::Relaxed),
@@ -206,6 +193,51 @@ pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<
             detail: name,
         });
         Check { name, outcome: job().unwrap_or_else(|error| Outcome::Failed(error.to_string())) }
-    };
-    Ok(jobs.par_iter().with_max_len(1).map(run).collect())
+    });
+    Ok(checks.collect())
+}
+
+fn load(source: &Design, artefacts: &Artefacts, name: &str) -> Result<Design> {
+    let design = native::parse(artefacts.text(name)?).at(name)?;
+    design.task.check_same_inputs(&source.task).at(name)?;
+    Ok(design)
+}
+
+/// The circuit that the other artefacts were made from.
+fn compiled_circuit(source: &Design, artefacts: &Artefacts) -> Result<Circuit> {
+    let Manifest { ports, task, .. } = &artefacts.manifest;
+    if !artefacts.has("circuit.json") {
+        let counts = |ports: &Ports| (ports.inputs(), ports.outputs());
+        ensure!(counts(source.circuit.ports()) == counts(ports), "the source's ports are not the folder's");
+        return Ok(source.circuit.clone());
+    }
+    let design = load(source, artefacts, "circuit.json")?;
+    let is_same = design.circuit.ports() == ports && design.task == *task;
+    ensure!(is_same, "circuit.json has other ports or another task than the folder was built for");
+    Ok(design.circuit)
+}
+
+fn simulate(artefacts: &Artefacts, sources: &Sources, circuit: &Circuit, witness: &Witness) -> Result<Outcome> {
+    let Manifest { ports, task, plan, .. } = &artefacts.manifest;
+    let cells = plan.size.map_or(1, |size| size.cells());
+    let is_grid = plan.architecture == Architecture::Grid;
+    if is_grid && cells > MOST_SIMULATED_CELLS {
+        return Ok(Outcome::Skipped(format!("a grid is simulated up to {MOST_SIMULATED_CELLS} cells")));
+    }
+    let scans = is_grid && (plan.load_rules || !plan.is_tested_directly());
+    let clocks = if scans { cells } else { (8 * plan.ticks).saturating_mul(task.ticks.unwrap_or(1)) };
+    let work = cells.saturating_mul(clocks).saturating_mul(circuit.gate_count() + 3 * ports.outputs());
+    let is_long = work > 200_000_000 || (plan.board && cells * ports.outputs() > 1000);
+
+    let Some(stored) = sources.testbench else { bail!("the testbench is missing") };
+    let outcome = sources.simulate(stored, is_long)?;
+    if !artefacts.are_of_this_release {
+        return Ok(outcome);
+    }
+    // The stored vectors may have come from another source.
+    let (name, fresh) = verilog::testbench(ports, task, plan, &witness.vectors(task, plan)?);
+    if fresh.as_bytes() == stored.text {
+        return Ok(outcome);
+    }
+    sources.simulate(Source { name: &name, text: fresh.as_bytes() }, is_long)
 }

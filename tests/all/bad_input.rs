@@ -1,7 +1,7 @@
 //! Damaged files give an error, never a panic or a hang, and nothing is lost.
 
 use crate::common::*;
-use gatefold::formats::{self, dataset::Rows, pattern};
+use gatefold::formats::{self, dataset::Rows, header::Labels, pattern};
 use gatefold::train::Recipe;
 use proptest::prelude::*;
 use std::sync::LazyLock;
@@ -20,6 +20,10 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     folder.write("a.v", "module m(input wire [1:0] a, output y); wire t = a[0] ^ ~a[1]; assign y = t ? {1{a[1]}} : 1'b0 | (t && t); endmodule");
     folder.write("a.cells", "!glider\n.O\n..O\nOOO\n");
     folder.write("a.lif", "#Life 1.05\n#R 23/3\n#P -1 2\n.*\n**\n4 -4\n");
+    folder.write("a.mc", "[M2] (golly 3.3)\n#R B3/S23\n#G 5\n$.*$..*$***$\n4 0 1 0 1\n5 2 0 0 2\n");
+    folder.write("b.rle", "#CXRLE Pos=-2,1 Gen=3\nx = 3, y = 2, rule = LifeHistory:K8*+1,9\nA.C$2BE!");
+    folder.write("b.blif", ".model top\n.inputs a\n.outputs y\n.subckt not i=a o=y\n.end\n.model not\n.inputs i\n.outputs o\n.names i o\n0 1\n.end\n");
+    folder.save("c.blif", &random_classifier(20, 20, 1));
     folder.write("a.csv", "Title\na;b;class\n1,5;\"x\";0\n2;y;1\n");
     folder.write("a.idx", [0, 0, 8, 2, 0, 0, 0, 2, 0, 0, 0, 2, 1, 2, 3, 4]);
     folder.write("torch.json", r#"{"n_inputs":2,"outputs":[9],"gates":[{"gate_id":5,"op":"XOR","in0":0,"in1":1}],"sum_nodes":[{"node_id":9,"input_ids":[5,0],"tau":1,"beta":1}]}"#);
@@ -36,7 +40,7 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
         std::io::copy(&mut std::fs::File::open(folder.path("part")).unwrap(), &mut zip).unwrap();
     }
     zip.finish().unwrap();
-    let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.lif a.csv a.idx tiny.toml";
+    let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.lif a.mc b.rle b.blif c.blif a.csv a.idx tiny.toml";
     names.split(' ').map(|name| (name, std::fs::read(folder.path(name)).unwrap())).collect()
 });
 
@@ -49,8 +53,8 @@ fn is_read(name: &str, bytes: &[u8]) -> bool {
         formats::load(path.to_str().unwrap())
             .map(|design| _ = design.evaluate(&vec![1; design.circuit.ports().inputs()]))
             .err(),
-        pattern::read(&path, None).err(),
-        Rows::read(&path).and_then(|rows| rows.categories(0)).err(),
+        pattern::read_picture(&path, None).err(),
+        Rows::read(&path).and_then(|mut rows| rows.find_header(None, Labels::Usual)).err(),
         Recipe::load(path.to_str().unwrap()).and_then(|recipe| gatefold::train::task_of(&recipe)).err(),
     ];
     errors.iter().flatten().for_each(|error| assert!(!error.to_string().is_empty()));
@@ -90,7 +94,7 @@ proptest! {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_full_disk_and_a_closed_pipe_are_errors() {
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
     let folder = Folder::new();
     folder.write("old.npy", "precious");
     let said = folder.shell(
@@ -105,10 +109,13 @@ fn a_full_disk_and_a_closed_pipe_are_errors() {
     folder.run("build W30 --size 4 -o out");
     folder.shell("trap '' XFSZ; ulimit -f 30; ! gatefold build W90 --size 4 -o out");
     folder.run("verify W30 out");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = folder.command("recipe life").stdout(writer).output().unwrap();
-    assert!(output.status.code() == Some(2) && output.stderr.starts_with(b"error: standard output"));
+    std::os::unix::fs::symlink("/dev/stdout", folder.path("pipe.npy")).unwrap();
+    for arguments in ["recipe life", "run B3/S23 -o pipe.npy"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(arguments).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
 }
 
 #[test]
@@ -117,11 +124,19 @@ fn huge_claims_are_refused_in_little_memory() {
     let folder = Folder::new();
     folder.write("a.aig", "aig 4000000000 4000000000 0 1 0\n2\n");
     folder.write("a.rle", "x = 900000, y = 900000\no!");
+    folder.write("b.rle", "999999999999o!");
+    let squares: String = (4..=40).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    folder.write("a.mc", format!("[M2]\n*$\n{squares}"));
+    let model = |level: usize| format!(".model m{level}\n.subckt m{0}\n.subckt m{0}\n.end\n", level + 1);
+    folder.write("a.blif", (0..60).map(model).collect::<String>() + ".model m60\n.end\n");
     folder.write("a.v", format!("module m(input a, output y); assign y = {}a; endmodule", "~(".repeat(100_000)));
     for arguments in [
         "stats a.aig",
         "stats a.v",
-        "run B3/S23 --init a.rle",
+        "stats a.blif",
+        "run B3/S23 --init a.rle --boundary wrap",
+        "run B3/S23 --init b.rle",
+        "run B3/S23 --init a.mc",
         "run B3/S23 --size 9999999x9999999",
         "run B3/S23 --size 100000x100000",
         "emit B3/S23 --to verilog --size 9999x9999 -o v",

@@ -1,6 +1,7 @@
 use gatefold::circuit::{Automaton, Builder, Circuit, Head, Lit, Network, Ports, Score, Space};
 use gatefold::formats::array::{Array, write_npy};
 use gatefold::model::Design;
+use gatefold::output::Outputs;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
@@ -116,7 +117,7 @@ impl Folder {
     }
 
     pub fn write_array(&self, name: &str, shape: &[usize], values: &[u8]) {
-        write_npy(&self.path(name), shape, values).unwrap();
+        write_npy(&Outputs::default().file(&self.path(name)).unwrap(), shape, values).unwrap();
     }
 
     pub fn array(&self, name: &str) -> (Vec<usize>, Vec<u8>) {

@@ -8,7 +8,7 @@ use gatefold::model::Design;
 use gatefold::opt::Effort;
 use gatefold::sim::{Engine, Path, Predictor, Settings, Simulation};
 use gatefold::task::Start;
-use gatefold::verify::Manifest;
+use gatefold::verify::Artefacts;
 
 const SIZES: [(usize, usize); 9] = [(1, 1), (2, 3), (63, 2), (64, 9), (65, 17), (513, 5), (1, 70), (130, 1), (20, 20)];
 const BOUNDARIES: [Boundary; 2] = [Boundary::Wrap, Boundary::Zero];
@@ -145,18 +145,18 @@ fn emitted_rust() {
         long_automaton(400),
     ] {
         folder.save("circuit.json", &circuit);
-        let summary = folder.run("build circuit.json --size 3x2 --effort low -o out");
+        let size = if circuit.ports().automaton().is_ok() { "--size 3x2" } else { "" };
+        let summary = folder.run(&format!("build circuit.json {size} --c-abi --effort low -o out"));
         assert_eq!([status(&summary, "kernel.rs, read"), status(&summary, "kernel.rs, compiled")], ["passed"; 2]);
     }
 }
 
 /// How `source` fares when it is read back, and when it is compiled and run.
 fn kernel_checks(circuit: &Circuit, source: &str) -> Vec<&'static str> {
-    let (folder, design) = (Folder::new(), Design::of_circuit(circuit.clone(), Default::default()).unwrap());
-    let mut manifest = Manifest::new(circuit.ports(), &design.task, &Default::default());
-    manifest.add("kernel.rs", source);
-    manifest.save(&folder.path("out")).unwrap();
-    let checks = gatefold::verify::folder(&design, &folder.path("out"), &|_| {}).unwrap();
+    let design = Design::of_circuit(circuit.clone(), Default::default()).unwrap();
+    let mut artefacts = Artefacts::new(circuit.ports(), &design.task, &Default::default());
+    artefacts.add("kernel.rs", source);
+    let checks = gatefold::verify::artefacts(&design, &artefacts, &|_| {}).unwrap();
     checks.iter().map(|check| check.outcome.parts().0).collect()
 }
 

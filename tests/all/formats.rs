@@ -1,7 +1,6 @@
 use crate::common::*;
 use gatefold::formats::array::Array;
-use gatefold::formats::{aiger, blif, native, picture, rle, verilog};
-use gatefold::grid::{Boundary, Size, States};
+use gatefold::formats::{aiger, blif, native, picture, verilog};
 use gatefold::model::Design;
 use gatefold::prove::{Verdict, equivalent};
 use gatefold::task::Rule;
@@ -15,22 +14,15 @@ proptest! {
         let circuit = random_automaton(1 + seed as usize % 7, 1 << (seed % 3), 40, seed);
         let design = Design::of_circuit(circuit.clone(), Default::default()).unwrap();
         prop_assert_eq!(&native::parse(&native::write(&design).unwrap()).unwrap().circuit, &circuit);
-        for read in [blif::parse(&blif::write(&circuit)), aiger::parse(&aiger::write(&circuit, true)), aiger::parse(&aiger::write(&circuit, false))] {
-            prop_assert_eq!(equivalent(&circuit, &read.unwrap()).unwrap(), Verdict::Proved);
+        for read in [blif::parse(&blif::write(&design)), aiger::parse(&aiger::write(&design, true)), aiger::parse(&aiger::write(&design, false))] {
+            prop_assert_eq!(equivalent(&circuit, &read.unwrap().circuit).unwrap(), Verdict::Proved);
         }
-    }
-
-    #[test]
-    fn patterns_come_back_the_same(width in 1_usize..150, height in 1_usize..9, seed: u64) {
-        let states = States { size: Size::new(width, height).unwrap(), channels: 1, values: random_bits(width * height, seed) };
-        let read = rle::parse(&rle::write(&states, Some(("B3/S23".parse().unwrap(), Boundary::Zero)))).unwrap();
-        prop_assert_eq!((read.states, read.boundary), (states, Some(Boundary::Zero)));
     }
 }
 
 #[test]
 fn rules_in_every_spelling() {
-    for spelling in ["B36/S23", "b36/s23", "23/36", "S23/B36", "B36S23", " B63/S32 "] {
+    for spelling in ["B36/S23", "b36/s23", "23/36", "S23/B36", "B36S23", "B36_S23", " B63/S32 "] {
         assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), "B36/S23");
     }
     for wrong in ["B9/S23", "B3/S23/4", "B2a/S23", "B3/S23H", "W", "W-1", "life"] {
@@ -123,7 +115,7 @@ fn netlists_as_other_tools_write_them() {
     .unwrap();
     let by_assigns = "`timescale 1ns/1ps\n(* top *) module m(a, b, c, y); input a, b; input c; output y; wire [1:0] \\t.0 ;\n\
         assign y = \\t.0 [1] ? 1'b0 : \\t.0 [0]; /* late */ assign \\t.0 = {c, ~(a ~^ b)};\nendmodule";
-    assert_eq!(equivalent(&by_rows, &verilog::parse(by_assigns).unwrap()).unwrap(), Verdict::Proved);
+    assert_eq!(equivalent(&by_rows.circuit, &verilog::parse(by_assigns).unwrap()).unwrap(), Verdict::Proved);
     for (body, cause) in [
         (".names y t\n1 1\n.names t y\n1 1", "is part of a cycle"),
         (".names lost y\n1 1", "`lost` is read"),

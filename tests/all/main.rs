@@ -1,5 +1,8 @@
 //! One binary for all tests, so that the library is linked once.
 
+// Tests set up files as a user would.
+#![allow(clippy::disallowed_methods)]
+
 mod bad_input;
 mod classifiers;
 mod command_line;

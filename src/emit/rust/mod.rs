@@ -111,19 +111,30 @@ macro_rules! two_input_gates {{
                 network.head.names().len(),
             ),
         };
-        format!(
+        crate::output::sealed(&format!(
             "/* Written by gatefold. Build the library with: rustc -O --edition 2021 --crate-type cdylib kernel.rs */\n\
              #pragma once\n#include <stddef.h>\n#include <stdint.h>\n\n\
              #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{declarations}\n\n#ifdef __cplusplus\n}}\n#endif\n"
-        )
+        ))
     }
 }
 
-/// A library with one path and one symbol, `gatefold_sweep`, which takes a `Job`.
+/// A library with one path, whose symbols `gatefold_sweep` and `gatefold_row` do a `Job` and a row.
 pub(crate) fn plugin(ports: &Ports, tape: &Tape, path: Path) -> String {
     let (name, attribute) = name_and_attribute(path);
     format!(
-        "#![allow(warnings)]\n{}{}\n#[unsafe(no_mangle)]\npub unsafe extern \"C\" fn gatefold_sweep(job: &sweep::Job) {{ {name}::run(job) }}\n",
+        "#![allow(warnings)]\n{}{}
+#[unsafe(no_mangle)]
+pub unsafe extern \"C\" fn gatefold_sweep(job: &sweep::Job) {{
+    {name}::run(job)
+}}
+
+#[unsafe(no_mangle)]
+{attribute}
+pub unsafe extern \"C\" fn gatefold_row(rows: &[*const word::Word; 3], parameters: *const word::Word, out: *mut word::Word, columns: usize) {{
+    word::Rule::row(&mut {name}::Kernel::default(), *rows, parameters, out, columns)
+}}
+",
         common(ports, tape, &GRID_RUNTIME[..4]),
         path_module(ports, path, &stages::stages(ports, tape, attribute)),
     )

@@ -1,12 +1,38 @@
 //! The modules and testbench of an automaton.
 
-use super::template::{Settings, bits_of, constant, fill};
+use super::plan::WIDEST_VECTOR;
+use super::template::{Settings, bits_of, constant, fill, hexadecimal};
 use super::{Architecture, Modules, Plan, Updates, Vectors, cell};
 use crate::circuit::{Automaton, Circuit, Lit, Ports};
 use crate::error::Result;
 use crate::grid::{Boundary, Size, States, UpdateMasks};
 use crate::map::{Tape, Target};
 use crate::task::{Start, Task};
+
+/// Sites in a block of a grid. Verilator unrolls 1,024 turns of a loop, and Quartus 5,000.
+const LONGEST_BLOCK: usize = 1000;
+/// Bits of a register of the update generator.
+const REGISTER_BITS: usize = 31;
+
+/// A grid's sites come in blocks of this many: a row, where that is short enough and the rows are few enough.
+fn block_of(automaton: &Automaton, size: Size) -> usize {
+    let longest = LONGEST_BLOCK.min(WIDEST_VECTOR / automaton.channels.len().max(REGISTER_BITS));
+    if size.width <= longest && size.height <= LONGEST_BLOCK { size.width } else { longest }
+}
+
+/// The name and text of the file that holds a frame's start, if that is too wide for a parameter.
+pub fn start_file(automaton: &Automaton, task: &Task, plan: &Plan) -> Result<Option<(String, String)>> {
+    let Some((name, size)) = start_file_name(automaton, plan).zip(plan.size) else { return Ok(None) };
+    // The two banks are interleaved.
+    let line = |word: &[u8]| format!("{} 0\n", hexadecimal(&bits_of(word, 1).collect::<Vec<_>>()));
+    let start = power_on(automaton, task, size)?;
+    Ok(Some((name, start.values.chunks(plan.lanes * start.channels).map(line).collect())))
+}
+
+fn start_file_name(automaton: &Automaton, plan: &Plan) -> Option<String> {
+    let is_wide = plan.size?.cells() * automaton.channels.len() > WIDEST_VECTOR;
+    (is_wide && plan.architecture == Architecture::Frame).then(|| format!("{}frame.hex", plan.prefix))
+}
 
 /// The state at power-on. Any state will do for a task that starts from noise, and zeros cost least.
 pub fn power_on(automaton: &Automaton, task: &Task, size: Size) -> Result<States> {
@@ -67,11 +93,18 @@ pub fn modules(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> R
             .set("HEIGHT", size.height)
             .set("WRAP", u8::from(plan.boundary == Boundary::Wrap));
         settings.set("LANES", plan.lanes).set("TICKS", plan.ticks).set("WORDS", size.width / plan.lanes);
-        if plan.architecture != Architecture::Stream && !matches!(task.start, Start::Random | Start::Zero) {
-            settings.set("START", constant(bits_of(&power_on(automaton, task, size)?.values, 1)));
+        let block = block_of(automaton, size);
+        settings.set("BLOCK", block);
+        if let Some(name) = start_file_name(automaton, plan) {
+            settings.feature("START_IN_FILE", true).set("START_FILE", format!("\"{name}\""));
+        } else if plan.architecture != Architecture::Stream && !matches!(task.start, Start::Random | Start::Zero) {
+            let start = power_on(automaton, task, size)?.values;
+            settings.set("START", constant(bits_of(&start, 1)));
+            settings.set_blocks("start_of", bits_of(&start, 1), block * automaton.channels.len());
         }
         if let Some(allocation) = task.allocation.as_ref().filter(|_| automaton.rules > 1) {
-            settings.set("ALLOCATION", constant(bits_of(&allocation.at(0), automaton.parameter_bits())));
+            let bits = automaton.parameter_bits();
+            settings.set_blocks("rules_of", bits_of(&allocation.at(0), bits), block * bits);
         }
         parts = match plan.architecture {
             Architecture::Grid => vec!["grid"],
@@ -80,10 +113,10 @@ pub fn modules(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> R
         };
         if plan.updates == Updates::Generator {
             let masks = UpdateMasks::new(plan.chance, plan.seed, 1, size);
-            settings.set("LEVEL", plan.chance.level()).set("NOISE", constant(bits_of(&masks.noise, 8)));
-            settings
-                .set("COLUMN_SEEDS", constant(bits_of(&masks.columns, 31)))
-                .set("ROW_SEEDS", constant(bits_of(&masks.rows, 31)));
+            let seeds = [masks.columns, masks.rows].concat();
+            settings.set("LEVEL", plan.chance.level());
+            settings.set_blocks("noise_of", bits_of(&masks.noise, 8), block * 8);
+            settings.set_blocks("seeds_of", bits_of(&seeds, REGISTER_BITS), block * REGISTER_BITS);
             parts.push("byte_source");
         }
         parts.extend(["uart", "board"].into_iter().filter(|_| plan.board));
@@ -125,7 +158,7 @@ pub fn testbench(automaton: &Automaton, task: &Task, plan: &Plan, vectors: &Vect
     }
     settings.set("BITS", plan.lanes * scanned).set("WORDS", rounds[0].result.size.cells() / plan.lanes);
     settings.set("ROUNDS", rounds.len()).set("STEPS", rounds.iter().map(|round| round.ticks).sum::<usize>());
-    settings.feature("DIRECT", plan.is_tested_directly()).set("WIDTH", rounds[0].result.size.width);
+    settings.feature("DIRECT", plan.is_tested_directly()).set("BLOCK", block_of(automaton, rounds[0].result.size));
     let part = if plan.board { "board_tb" } else { "scan_tb" };
     (part, settings.specialise(part, &text))
 }

@@ -114,7 +114,7 @@ pub fn modules(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> R
             stage += 1;
             _ = writeln!(
                 body,
-                "    reg {};\n    always @(posedge clk) if (in_ready) begin",
+                "    reg {};\n    always @(posedge clk) if (advance) begin",
                 ports(&format!("r{stage}_"), count)
             );
             for (bit, signal) in signals.iter_mut().enumerate() {
@@ -136,6 +136,7 @@ fn top(network: &Network, task: &Task, (inputs, stages): (usize, usize), body: &
         (Digits::of_head(&network.head), result_bits(&network.head), network.head.names());
     let mut text = format!(
         "// A classifier that takes one sample a clock, and answers {stages} clocks later. Ports follow valid/ready rules.\n\
+         // It powers on ready. While `reset` is 1 no sample moves, and those on their way are dropped.\n\
          // out_data has {} results of {width} bits ({}), the first lowest{}.\n",
         names.len(),
         if bias < 0 { "signed" } else { "unsigned" },
@@ -158,16 +159,20 @@ fn top(network: &Network, task: &Task, (inputs, stages): (usize, usize), body: &
         text,
         "module classifier (\n    input wire clk,\n    input wire reset,\n    input wire in_valid,\n    output wire in_ready,\n    \
          input wire [{}:0] in_data,\n    output wire [{}:0] out_data,\n{class_port}    output wire out_valid,\n    input wire out_ready\n);\n    \
-         assign in_ready = out_ready || !out_valid;\n",
+         wire advance;\n    assign in_ready = advance && !reset;\n",
         inputs - 1,
         names.len() * width - 1,
     );
     _ = match stages {
-        0 => writeln!(text, "    wire [1:0] unused = {{clk, reset}};\n    assign out_valid = in_valid;"),
+        0 => writeln!(
+            text,
+            "    wire unused = clk;\n    assign advance = out_ready || !in_valid;\n    assign out_valid = in_valid && !reset;"
+        ),
         _ => writeln!(
             text,
-            "    reg [{last}:0] filled = 0;\n    wire [{stages}:0] valid = {{filled, in_valid}};\n    assign out_valid = valid[{stages}];\n    \
-             always @(posedge clk) if (reset) filled <= 0; else if (in_ready) filled <= valid[{last}:0];",
+            "    reg [{last}:0] filled;\n    initial filled = 0;\n    wire [{stages}:0] valid = {{filled, in_valid}};\n    assign out_valid = valid[{stages}] && !reset;\n    \
+             assign advance = out_ready || !valid[{stages}];\n    \
+             always @(posedge clk) if (reset) filled <= 0; else if (advance) filled <= valid[{last}:0];",
             last = stages - 1,
         ),
     };

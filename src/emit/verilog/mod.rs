@@ -59,6 +59,7 @@ pub struct Hardware {
 /// Writes every module of `plan`.
 pub fn hardware(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> Result<Hardware> {
     plan.check(circuit.ports(), task)?;
+    plan.check_widths(circuit.ports())?;
     let (modules, latency, tables) = match circuit.ports() {
         Ports::Automaton(_) => {
             automaton::modules(circuit, task, plan, target).map(|(modules, tables)| (modules, None, tables))?
@@ -68,11 +69,11 @@ pub fn hardware(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> 
         }
     };
     let names: Vec<String> = modules.iter().map(|module| module.0.clone()).collect();
-    Ok(Hardware {
-        files: modules.iter().map(|(name, text)| file(plan, &names, name, text)).collect(),
-        latency,
-        tables_a_channel: tables as f64 / circuit.ports().outputs().max(1) as f64,
-    })
+    let mut files: Vec<(String, String)> = modules.iter().map(|(name, text)| file(plan, &names, name, text)).collect();
+    if let Ports::Automaton(automaton) = circuit.ports() {
+        files.extend(automaton::start_file(automaton, task, plan)?);
+    }
+    Ok(Hardware { files, latency, tables_a_channel: tables as f64 / circuit.ports().outputs().max(1) as f64 })
 }
 
 /// The file name and text of a self-checking testbench for `plan`.

@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 /// Bits of state in a grid or frame, or in one line of a stream.
 const MOST_STATE: usize = 1 << 22;
 
+/// Bits of a vector that every Verilog-2005 tool must take.
+pub(super) const WIDEST_VECTOR: usize = 1 << 16;
+/// Cells a clock; each is a turn of a loop, of which Quartus takes 5,000.
+const MOST_LANES: usize = 4096;
+
 /// How an automaton's cells are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -129,6 +134,16 @@ impl Plan {
             Architecture::Stream => (size.cells() * self.ticks) as f64 / clocks as f64,
             Architecture::Frame => (size.cells() * self.ticks) as f64 / (clocks + 6) as f64,
         })
+    }
+
+    /// Refuses choices whose ports or loops would be too long for some tools.
+    pub(super) fn check_widths(&self, ports: &Ports) -> Result<()> {
+        // A stream's window has three words in one vector.
+        let fits = self.lanes <= MOST_LANES && (self.lanes == 1 || 3 * self.lanes * ports.outputs() <= WIDEST_VECTOR);
+        ensure!(fits, "a word has at most {MOST_LANES} cells and {} bits", WIDEST_VECTOR / 3; "use fewer --lanes");
+        let mask_bits = self.size.filter(|_| self.updates == Updates::Port).map_or(0, Size::cells);
+        ensure!(mask_bits <= WIDEST_VECTOR, "a mask port has at most {WIDEST_VECTOR} bits"; "use --updates generator");
+        Ok(())
     }
 
     /// Refuses choices that cannot be built.

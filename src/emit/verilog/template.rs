@@ -21,11 +21,15 @@ const PARTS: &[(&str, &str)] = parts![
     "board_tb"
 ];
 
+const CASES: &str = "// cases of ";
+
 /// What decides a module's `ifdef` branches and its parameters' values.
 #[derive(Clone, Default)]
 pub struct Settings {
     features: BTreeSet<&'static str>,
     parameters: BTreeMap<&'static str, String>,
+    /// For each function of constants, the lines that take the place of its `// cases of` line.
+    cases: BTreeMap<&'static str, String>,
 }
 
 impl Settings {
@@ -36,6 +40,18 @@ impl Settings {
 
     pub fn set(&mut self, name: &'static str, value: impl ToString) -> &mut Self {
         self.parameters.insert(name, value.to_string());
+        self
+    }
+
+    /// Makes the function `name` give `bits` in blocks of `width`. Blocks of zeros are left to its default.
+    pub fn set_blocks(&mut self, name: &'static str, bits: impl Iterator<Item = bool>, width: usize) -> &mut Self {
+        let mut bits: Vec<bool> = bits.collect();
+        bits.resize(bits.len().next_multiple_of(width), false);
+        let blocks = bits.chunks(width).enumerate().filter(|(_, block)| block.contains(&true));
+        let case = |(number, block): (usize, &[bool])| {
+            format!("            {number}: {name} = {};\n", constant(block.iter().copied()))
+        };
+        self.cases.insert(name, blocks.map(case).collect());
         self
     }
 
@@ -56,6 +72,9 @@ impl Settings {
                 "`endif" => _ = branches.pop(),
                 _ if branches.iter().any(|branch| !branch.0) => {}
                 _ if line.trim() == "// vectors" => text += vectors,
+                _ if line.trim().starts_with(CASES) => {
+                    text += self.cases.get(&line.trim()[CASES.len()..]).map_or("", String::as_str);
+                }
                 _ => text += &(self.with_value(line).unwrap_or_else(|| line.into()) + "\n"),
             }
         }
@@ -73,18 +92,22 @@ impl Settings {
     fn with_value(&self, line: &str) -> Option<String> {
         let (declaration, default) = line.split_once(" = ").filter(|_| line.trim_start().starts_with("parameter "))?;
         let value = self.parameters.get(declaration.rsplit(' ').next()?)?;
-        Some(format!("{declaration} = {value}{}", default.trim_start_matches(|c: char| c.is_ascii_digit())))
+        let end = &default[default.trim_end_matches([',', ';']).len()..];
+        Some(format!("{declaration} = {value}{end}"))
     }
+}
+
+/// The digits of a number, from its bits, lowest first.
+pub fn hexadecimal(bits: &[bool]) -> String {
+    let digit = |bits: &[bool]| char::from_digit(bits.iter().rev().fold(0, |n, &bit| n << 1 | u32::from(bit)), 16);
+    let digits: String = bits.chunks(4).rev().filter_map(digit).skip_while(|&digit| digit == '0').collect();
+    format!("{digits:0>1}")
 }
 
 /// A sized constant from its bits, lowest first. Tools limit a literal's length, so long ones are joined from pieces.
 pub fn constant(bits: impl IntoIterator<Item = bool>) -> String {
     let bits: Vec<bool> = bits.into_iter().collect();
-    let piece = |bits: &[bool]| {
-        let digit = |bits: &[bool]| char::from_digit(bits.iter().rev().fold(0, |n, &bit| n << 1 | u32::from(bit)), 16);
-        let digits: String = bits.chunks(4).rev().filter_map(digit).skip_while(|&digit| digit == '0').collect();
-        format!("{}'h{digits:0>1}", bits.len())
-    };
+    let piece = |bits: &[bool]| format!("{}'h{}", bits.len(), hexadecimal(bits));
     match &bits.chunks(384).rev().map(piece).collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         pieces => format!("{{\n        {}\n    }}", pieces.join(",\n        ")),

@@ -4,9 +4,8 @@ use super::Ran;
 use super::setup::Setup;
 use crate::circuit::{Space, counting_word};
 use crate::error::{Result, ensure};
-use crate::flow::outputs::life_like;
+use crate::flow::state_file::{Continuation, Format, life_like};
 use crate::formats::array::{write_npy, write_npy_header};
-use crate::formats::files;
 use crate::grid::{Allocation, Chance, Size, States};
 use crate::progress::{Progress, Update};
 use crate::sim::{Rings, Simulation};
@@ -25,23 +24,36 @@ impl Setup<'_> {
             self.design.circuit.logic().evaluate(&window.chain(parameters).collect::<Vec<_>>())[0] as u8
         };
         let allocation = self.world.allocation.clone().unwrap_or_else(|| Allocation::Fixed(vec![0; width]));
-        let rings =
-            Rings::new(&(0..self.automaton.rules).map(number).collect::<Vec<_>>(), &allocation, self.world.boundary)?;
-        let (picture, axes) = (self.output(&["png", "gif"]), self.axes());
+        let numbers: Vec<u8> = (0..self.automaton.rules).map(number).collect();
+        let shared = match allocation {
+            Allocation::PerSample(_) => None,
+            _ => Some(Rings::new(&numbers, &allocation, self.world.boundary)?),
+        };
+        let (picture, axes) = (self.output(&[Format::Png, Format::Gif]), self.axes());
         let history = picture.is_some() || self.options.history;
         let batch = ((1 << 26) / width.saturating_mul(if history { steps + 1 } else { 1 })).max(1);
         self.ran.engine = "rings";
         let run = |setup: &mut Self, first: usize| {
-            let (starts, began) = (setup.start_states(first..samples.min(first + batch))?.values, Instant::now());
+            let batch = first..samples.min(first + batch);
+            let own;
+            let rings = match &shared {
+                Some(rings) => rings,
+                None => {
+                    own = Rings::new(&numbers, &allocation.of_samples(batch.clone()), setup.world.boundary)?;
+                    &own
+                }
+            };
+            let starts = setup.start_states(batch)?.values;
+            let began = Instant::now();
             let values = if history { rings.diagrams(&starts, steps) } else { rings.last_rows(&starts, steps) };
             setup.ran.seconds += began.elapsed().as_secs_f64();
             values
         };
-        match (picture, self.output(&["npy"]), &self.options.output) {
+        match (picture, self.output(&[Format::Npy]), self.file) {
             (Some(output), ..) => {
                 output.diagram(Size::new(width, steps + 1)?, 1, &run(self, 0)?, self.world.allocation.as_ref())
             }
-            (_, Some(output), _) => files::write_with(&output.path, |out| {
+            (_, Some(output), _) => output.destination.write_with(|out| {
                 write_npy_header::<u8>(out, &axes)?;
                 (0..samples).step_by(batch).try_for_each(|first| Ok(out.write_all(&run(self, first)?)?))
             }),
@@ -67,9 +79,11 @@ impl Setup<'_> {
             simulation.set_row(sample, y, &row);
         }
         self.ran.engine = if simulation.is_compiled() { "compiled" } else { "interpreter" };
-        let (npy, axes, is_row) = (self.output(&["npy"]), self.axes(), self.automaton.space == Space::Row);
-        let (film, diagram) =
-            (self.output(&["gif"]).filter(|_| !is_row), self.output(&["png", "gif"]).filter(|_| is_row));
+        let (npy, axes, is_row) = (self.output(&[Format::Npy]), self.axes(), self.automaton.space == Space::Row);
+        let (film, diagram) = (
+            self.output(&[Format::Gif]).filter(|_| !is_row),
+            self.output(&[Format::Png, Format::Gif]).filter(|_| is_row),
+        );
         let stretch = if self.options.errors {
             1
         } else {
@@ -115,11 +129,11 @@ impl Setup<'_> {
                     &all.values,
                     self.world.allocation.as_ref(),
                 ),
-                None => npy.iter().try_for_each(|output| write_npy(&output.path, &axes, &all.values)),
+                None => npy.iter().try_for_each(|output| write_npy(&output.destination, &axes, &all.values)),
             };
         }
         if let Some(output) = npy {
-            return files::write_with(&output.path, |out| {
+            return output.destination.write_with(|out| {
                 write_npy_header::<u8>(out, &axes)?;
                 for state in if self.options.history { 0 } else { steps }..=steps {
                     reach(&mut simulation, state)?;
@@ -132,15 +146,11 @@ impl Setup<'_> {
             });
         }
         reach(&mut simulation, steps)?;
-        let rule = || {
-            life_like(&self.design.circuit)
-                .filter(|_| self.world.chance == Chance::ALWAYS)
-                .map(|rule| (rule, self.world.boundary))
-        };
-        self.options
-            .output
-            .iter()
-            .try_for_each(|output| output.write(&simulation.states()?, self.shape, self.automaton.space, rule()))
+        let Some(file) = self.file else { return Ok(()) };
+        let generation = self.generation + steps as u64;
+        let rule = life_like(&self.design.circuit).filter(|_| self.world.chance == Chance::ALWAYS);
+        let named = rule.map(|rule| Continuation { rule, boundary: self.world.boundary, generation });
+        file.write(&simulation.states()?, self.shape, self.automaton.space, named)
     }
 
     pub fn soft(&mut self) -> Result<()> {
@@ -165,15 +175,15 @@ impl Setup<'_> {
             };
             self.ran.wrong = from(self.options.errors).iter().map(wrong).collect();
         }
-        ensure!(self.output(&["rle"]).is_none(), "a soft state cannot be written as RLE");
-        if let Some(output) = self.output(&["npy"]) {
+        ensure!(self.output(&[Format::Rle]).is_none(), "a soft state cannot be written as RLE");
+        if let Some(output) = self.output(&[Format::Npy]) {
             let length = start.size.cells() * start.channels;
             let by_sample = (0..self.ran.samples).flat_map(|sample| {
                 from(self.options.history).iter().flat_map(move |state| &state[sample * length..][..length])
             });
-            return write_npy(&output.path, &self.axes(), &by_sample.copied().collect::<Vec<f32>>());
+            return write_npy(&output.destination, &self.axes(), &by_sample.copied().collect::<Vec<f32>>());
         }
-        self.options.output.iter().try_for_each(|output| {
+        self.file.iter().try_for_each(|output| {
             output.pictures(states.len(), |state| output.show.draw(start.size, start.channels, &states[state]))
         })
     }

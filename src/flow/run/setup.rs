@@ -1,16 +1,18 @@
 //! Deciding a run's grid, start and setting from the options, the files and the task.
 
-use super::{Ran, Run};
-use crate::circuit::{Automaton, Circuit, Ports, Space};
-use crate::error::{Locate, Result, ensure, error};
-use crate::flow::inputs::{allocate, default_size, init};
-use crate::flow::outputs::Output;
+use super::{AllocationAxis, Edge, Ran, Run};
+use crate::circuit::{Automaton, Circuit, Ports, Space, WINDOW};
+use crate::error::{Locate, Result, bail, ensure, error};
+use crate::flow::allocate;
+use crate::flow::start::{GridChoice, MARGIN, default_size, init, on_grid};
+use crate::flow::state_file::{Format, StateFile};
 use crate::formats::array::Array;
 use crate::formats::files;
+use crate::formats::life::Pattern;
 use crate::formats::pattern::Shape;
-use crate::grid::{States, World};
+use crate::grid::{Allocation, Damage, States, World};
 use crate::model::Design;
-use crate::task::Start;
+use crate::task::{Start, Task};
 
 /// A run with everything decided.
 pub struct Setup<'a> {
@@ -23,17 +25,28 @@ pub struct Setup<'a> {
     /// A `.npy` start that is still to be read, with its channels.
     array: Option<(Array, usize)>,
     pub target: Option<States>,
+    pub file: Option<&'a StateFile>,
+    /// The generation of the start.
+    pub generation: u64,
     pub ran: Ran,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(options: &'a Run, design: &Design) -> Result<Self> {
+    /// `pattern` is the start, if that is a pattern file.
+    pub fn new(
+        options: &'a Run,
+        design: &Design,
+        pattern: Option<Pattern>,
+        file: Option<&'a StateFile>,
+    ) -> Result<Self> {
+        let own_ticks = design.task.ticks;
         let mut design = design.clone();
         if options.soft {
             // The relaxed network has the channels that pruning later dropped.
             design.circuit.ports().automaton()?;
             let logic =
                 design.relaxed().ok_or_else(|| error!("only a model with logits can run soft"))?.harden().lower();
+            ensure!(logic.inputs() == WINDOW * logic.outputs().len(), "the logits are not those of an automaton");
             let ports = Ports::Automaton(Automaton::new(Space::Plane, logic.outputs().len()));
             design.circuit = Circuit::new(logic, ports)?;
         }
@@ -65,8 +78,11 @@ impl<'a> Setup<'a> {
                 array = Some((opened, given));
             }
             Some(start) => {
-                design.task =
-                    init(&design.circuit, &design.task, start, (options.size, options.boundary), options.any_rule)?;
+                let choice = GridChoice { size: options.size, boundary: options.boundary };
+                design.task = match &pattern {
+                    Some(pattern) => with_pattern(options, &design, pattern, choice).in_file(start)?,
+                    None => init(&design.circuit, &design.task, start, choice)?,
+                };
                 chosen_size =
                     design.task.size.filter(|_| matches!(design.task.start, Start::Pattern(_))).or(chosen_size);
             }
@@ -75,6 +91,11 @@ impl<'a> Setup<'a> {
         for allocation in drawn {
             allocate(&mut design, allocation, chosen_size, options.seed)?;
         }
+        if let Some(rows) = allocation_by_sample(options, &design.task, samples)? {
+            samples = Some(rows.len());
+            design.task.allocation = Some(Allocation::PerSample(rows));
+            design.task.ticks = own_ticks;
+        }
         let task = &design.task;
         let size = chosen_size.or(task.size).unwrap_or(default_size(automaton.space));
         ensure!(automaton.space == Space::Plane || size.height == 1, "a row automaton has one row"; "use --size {}", size.width);
@@ -82,32 +103,25 @@ impl<'a> Setup<'a> {
             task.start.check_fits(size)?;
         }
         let world = World {
-            boundary: options.boundary.unwrap_or(task.boundary),
+            boundary: task.boundary_or(options.boundary)?,
             chance: options.chance.unwrap_or(task.update_probability),
             seed: options.seed,
             damage: options.damage.clone(),
             allocation: task.allocation.clone().filter(|_| automaton.rules > 1),
         };
-        let steps = options.steps.or(task.ticks).unwrap_or(100);
-        ensure!(steps < 1 << 48, "a run has fewer than 2^48 steps");
+        let steps = options.steps_for(&design)?;
         world.check(automaton.rules, size, steps)?;
         let target = task.target_on(size);
         ensure!(target.is_some() || !options.errors, "there is no target for a grid of {size} cells"; "name a recipe with --task");
-        let kind = options.output.as_ref().map(Output::kind).transpose()?;
-        ensure!(
-            kind.as_deref().is_none_or(|kind| kind == "npy") || samples.is_none_or(|samples| samples == 1),
-            "several samples need a .npy file"
-        );
-        ensure!(
-            !options.history
-                || kind.as_deref() != Some("rle") && (kind.as_deref() != Some("png") || automaton.space == Space::Row),
-            "a history needs a .npy or .gif file"
-        );
+        let holds_samples = file.is_none_or(|file| file.format == Format::Npy);
+        ensure!(holds_samples || samples.is_none_or(|samples| samples == 1), "several samples need a .npy file");
         let ran = Ran {
             size,
             samples: samples.unwrap_or(1),
             steps,
-            boundary: world.boundary,
+            boundary: Edge::Grid(world.boundary),
+            corner: None,
+            population: None,
             engine: "",
             seconds: 0.0,
             cell_updates_per_second: 0.0,
@@ -123,6 +137,8 @@ impl<'a> Setup<'a> {
             shape: Shape { samples, size, channels },
             array: None,
             target,
+            file,
+            generation: pattern.map_or(0, |pattern| pattern.generation),
             ran,
         };
         if let Some((opened, given)) = array {
@@ -170,11 +186,50 @@ impl<'a> Setup<'a> {
         Ok(states)
     }
 
-    pub fn output(&self, kinds: &[&str]) -> Option<&'a Output> {
-        self.options.output.as_ref().filter(|output| output.kind().is_ok_and(|kind| kinds.contains(&kind.as_str())))
+    /// The file to write, if it has one of `formats`.
+    pub fn output(&self, formats: &[Format]) -> Option<&'a StateFile> {
+        self.file.filter(|file| formats.contains(&file.format))
     }
 
     pub fn axes(&self) -> Vec<usize> {
         self.shape.axes(self.automaton.space, self.options.history.then_some(self.ran.steps + 1))
+    }
+}
+
+/// The task that starts from `pattern`. Without a size or a boundary, the grid is so large that no signal meets its edge.
+fn with_pattern(options: &Run, design: &Design, pattern: &Pattern, choice: GridChoice) -> Result<Task> {
+    let has_grid =
+        choice.size.or(design.task.size).is_some() || choice.boundary.is_some() || !pattern.topology.is_open();
+    if has_grid {
+        return on_grid(&design.circuit, &design.task, pattern, choice, MARGIN);
+    }
+    ensure!(options.damage.iter().all(Damage::is_central), "damage at a place needs a grid"; "give --size");
+    let task = Task { boundary_is_unknown: false, ..design.task.clone() };
+    let reach = options.steps_for(design)?.max(MARGIN);
+    on_grid(&design.circuit, &task, pattern, choice, reach).map_err(|error| error.with_help("give --size"))
+}
+
+/// The allocation of each sample, if that is what the user's file holds.
+fn allocation_by_sample(options: &Run, task: &Task, samples: Option<usize>) -> Result<Option<Vec<Vec<u8>>>> {
+    let Some(path) = &options.alloc else { return Ok(None) };
+    let name = path.display();
+    let rows = match (&task.allocation, options.alloc_per) {
+        (Some(Allocation::PerTick(rows)), _) => rows.clone(),
+        (Some(Allocation::Fixed(cells)), Some(_)) if path.is_file() => vec![cells.clone()],
+        (_, Some(_)) => bail!("{name}: this allocation has no axis of ticks or samples"),
+        (_, None) => return Ok(None),
+    };
+    let count = rows.len();
+    match options.alloc_per {
+        Some(AllocationAxis::Sample) => {
+            let samples = samples.unwrap_or(count);
+            ensure!(samples == count, "{name}: the allocation is for {count} samples, but the run has {samples}");
+            Ok(Some(rows))
+        }
+        None if samples == Some(count) && count > 1 => bail!(
+            "{name}: its {count} rows could be one for each sample or one for each tick";
+            "say which with --alloc-per sample or --alloc-per tick"
+        ),
+        Some(AllocationAxis::Tick) | None => Ok(None),
     }
 }

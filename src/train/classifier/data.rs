@@ -1,24 +1,64 @@
-//! Labelled rows: finding the labels, holding some rows out, and fitting the encoder.
+//! Labelled rows, split into those that training sees and those that measure it.
 
 use super::ClassifierPlan;
+use super::features::Feature;
+use super::labelled::{Labelled, Source, Unsettled};
 use crate::error::{Locate, Result, bail, ensure, error};
-use crate::formats::dataset::{Categories, LABELS, Rows};
-use crate::formats::files;
+use crate::formats::columns::{Input, Unseen};
+use crate::lanes::chance::hash;
 use crate::model::Design;
 use crate::random;
 use crate::task::{Column, Encoder};
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use std::path::{Path, PathBuf};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::Path;
 
-/// Rows that a column's thresholds are taken from, at most.
-const QUANTILE_ROWS: usize = 8192;
+/// One row in this many is held out.
+const HELD_OUT_ONE_IN: usize = 5;
+/// With fewer different rows, holding one out would hide much of the function from training.
+const FEWEST_ROWS_TO_SPLIT: usize = 10;
+/// Classes that the summary names.
+const LISTED_CLASSES: usize = 12;
 
 /// Raw values in row-major order, and each row's class.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Samples {
     pub values: Vec<f64>,
     pub classes: Vec<usize>,
+}
+
+impl Samples {
+    fn width(&self) -> usize {
+        self.values.len() / self.classes.len().max(1)
+    }
+
+    fn pick(&self, rows: &[usize]) -> Self {
+        let width = self.width();
+        Self {
+            values: rows.iter().flat_map(|row| &self.values[row * width..][..width]).copied().collect(),
+            classes: rows.iter().map(|&row| self.classes[row]).collect(),
+        }
+    }
+
+    /// For each row, a number that only rows of equal values share.
+    fn keys(&self) -> Vec<u64> {
+        // Adding 0 makes -0 the same as 0.
+        let key = |row: &[f64]| row.iter().fold(0, |key, value| hash(&[key ^ (value + 0.0).to_bits()]));
+        self.values.par_chunks(self.width().max(1)).map(key).collect()
+    }
+
+    /// Turns positions among the categories of `features` into those among the categories of `encoder`, or NaN.
+    fn renumber(&mut self, features: &[Feature], encoder: &Encoder) {
+        for (index, (feature, column)) in features.iter().zip(&encoder.columns).enumerate() {
+            let (Some(all), Some(known)) = (&feature.categories, column.categories()) else { continue };
+            let positions: FxHashMap<&String, usize> = known.iter().zip(0..).collect();
+            for value in self.values.iter_mut().skip(index).step_by(features.len()).filter(|value| !value.is_nan()) {
+                *value = positions.get(&all[*value as usize]).map_or(f64::NAN, |&position| position as f64);
+            }
+        }
+    }
 }
 
 pub struct Data {
@@ -27,224 +67,214 @@ pub struct Data {
     /// In shuffled order.
     pub training: Samples,
     pub held_out: Samples,
-    pub note: String,
-}
-
-/// A table, and where its labels are.
-struct Labelled {
-    rows: Rows,
-    /// A table of their own, if they are not in `rows`.
-    apart: Option<Rows>,
-    column: usize,
-}
-
-impl Labelled {
-    fn new(rows: Rows, apart: Option<Rows>, label: Option<&str>) -> Result<Self> {
-        let column = match (&apart, label) {
-            (Some(labels), _) => {
-                ensure!(
-                    (labels.count, labels.width) == (rows.count, 1),
-                    "there are {} rows, but the labels are {} by {}",
-                    rows.count,
-                    labels.count,
-                    labels.width
-                );
-                0
-            }
-            (None, Some(label)) => {
-                let numbered = label
-                    .parse()
-                    .ok()
-                    .filter(|number| (1..=rows.width).contains(number))
-                    .map(|number: usize| number - 1);
-                rows.column(label).or(numbered).ok_or_else(|| error!("there is no column `{label}`"))?
-            }
-            (None, None) => LABELS.iter().find_map(|name| rows.column(name)).unwrap_or(rows.width - 1),
-        };
-        ensure!(
-            rows.count > 0 && (apart.is_some() || rows.width > 1),
-            "the table has no rows, or no column beside the label"
-        );
-        Ok(Self { rows, apart, column })
-    }
-
-    /// The rows of a file, and the test rows that come with it.
-    fn read(path: &Path, labels: Option<&Path>, label: Option<&str>) -> Result<(Self, Option<Self>)> {
-        let read_labels = |labels: &Path| Rows::read(labels).in_file(labels);
-        if files::extension(path) == "npz" {
-            let arrays = Rows::from_npz(path, &["x", "y", "x_train", "y_train", "x_test", "y_test"])?;
-            let Ok([x, y, x_train, y_train, x_test, y_test]) = <[_; 6]>::try_from(arrays) else { unreachable!() };
-            let rows =
-                x.or(x_train).ok_or_else(|| error!("the file needs the arrays x and y, or x_train and y_train"))?;
-            return Ok((
-                Self::new(rows, labels.map(read_labels).transpose()?.or(y).or(y_train), label)?,
-                x_test.map(|rows| Self::new(rows, y_test, label)).transpose()?,
-            ));
-        }
-        let rows = Rows::read(path)?;
-        let labels = labels
-            .map(PathBuf::from)
-            .or_else(|| renamed(path, "images-idx3", "labels-idx1"))
-            .or_else(|| renamed(path, "images.idx3", "labels.idx1"));
-        Ok((Self::new(rows, labels.as_deref().map(read_labels).transpose()?, label)?, None))
-    }
-
-    fn own_label(&self) -> Option<usize> {
-        self.apart.is_none().then_some(self.column)
-    }
-
-    fn labels(&self) -> &Rows {
-        self.apart.as_ref().unwrap_or(&self.rows)
-    }
-
-    fn classes(&self, names: &[String]) -> Result<Vec<usize>> {
-        Ok(self.labels().values(&[(self.column, Some(names))])?.into_iter().map(|class| class as usize).collect())
-    }
-}
-
-/// The file beside `path` whose name has `to` for `from`, if the name has that.
-fn renamed(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
-    path.file_name()?
-        .to_str()
-        .filter(|name| name.contains(from))
-        .map(|name| path.with_file_name(name.replace(from, to)))
+    pub notes: Vec<String>,
 }
 
 impl Data {
     pub fn read(path: &Path, plan: &ClassifierPlan, seed: u64) -> Result<Self> {
-        let label = plan.label.as_deref();
-        let (table, mut test) = Labelled::read(path, plan.labels.as_deref(), label).in_file(path)?;
-        let test_path =
-            plan.test.clone().or_else(|| renamed(path, "train-images", "t10k-images").filter(|test| test.exists()));
-        if let Some(path) = &test_path {
-            let own =
-                table.own_label().map(|column| table.rows.name(column).map_or((column + 1).to_string(), String::from));
-            test = Some(Labelled::read(path, plan.test_labels.as_deref(), own.as_deref()).in_file(path)?.0);
-        }
-        let read = || -> Result<Self> {
-            let features = (0..table.rows.width).filter(|&column| Some(column) != table.own_label());
-            let kinds: Vec<(usize, Categories)> =
-                features.map(|column| Ok((column, table.rows.categories(column)?))).collect::<Result<_>>()?;
-            let values = table
-                .rows
-                .values(&kinds.iter().map(|(column, kind)| (*column, kind.as_deref())).collect::<Vec<_>>())?;
-            let class_names = table.labels().distinct(table.column)?;
-            let name =
-                |(index, (column, kind))| (table.rows.name(column).map_or(format!("x{index}"), String::from), kind);
-            let samples = Samples { values, classes: table.classes(&class_names)? };
-            Self::new(
-                kinds.into_iter().enumerate().map(name).collect(),
-                samples,
-                class_names,
-                test.is_none(),
-                plan,
-                seed,
-            )
+        let (tables, own_test) = Source::of_training(path, plan).read()?;
+        let test = match Source::of_test(path, plan) {
+            Some(source) => Some((source.read()?.0, source.rows)),
+            None if plan.test_labels.is_some() => bail!("test labels have no effect without test rows"),
+            None => own_test.map(|test| (test, path.into())),
         };
-        let mut data = read().in_file(path)?;
-        if let Some(mut test) = test {
-            let path = test_path.as_deref().unwrap_or(path);
-            let label = test.own_label();
-            let unlabelled = label.is_some() && test.rows.width == data.encoder.columns.len();
-            ensure!(!unlabelled, "{}: the test rows have no labels", path.display(); "add a label column, or use --test-labels");
-            let values = test.rows.raw_values(&data.encoder, label).in_file(path)?;
-            data.held_out = Samples { values, classes: test.classes(&data.class_names).in_file(path)? };
-            data.note = format!(
-                "trained on {} rows; tested on {} of {}",
-                data.training.classes.len(),
-                test.rows.count,
-                path.file_name().unwrap_or_default().display()
-            );
+        let table = Labelled::for_training(tables, plan).in_file(path)?;
+        let mut notes = Vec::new();
+        let features = read_features(&table, &mut notes).in_file(path)?;
+        let mut data = Self::of_table(&table, &features, test.is_none(), plan, seed).in_file(path)?;
+        if let Some((test, path)) = test {
+            data.held_out = data.test_samples(test, &table, &features, plan).in_file(&path)?;
+            let name = path.file_name().unwrap_or_default().display();
+            let (trained, tested) = (data.training.classes.len(), data.held_out.classes.len());
+            data.notes = vec![format!("trained on {trained} rows; tested on {tested} of {name}")];
         }
+        data.notes.insert(0, format!("{}; {}", table.describe_labels(), describe_classes(&data.class_names)));
+        data.notes.extend(notes);
         Ok(data)
     }
 
-    /// The same rows under an earlier model's thresholds, if its columns and classes are these.
-    pub fn encoded_as(self, model: &Design) -> Result<Self> {
-        let outline = |encoder: &Encoder| {
-            encoder
-                .columns
-                .iter()
-                .map(|column| (column.name().to_owned(), column.categories().map(Vec::from)))
-                .collect::<Vec<_>>()
+    fn of_table(
+        table: &Labelled,
+        features: &[Feature],
+        hold_out: bool,
+        plan: &ClassifierPlan,
+        seed: u64,
+    ) -> Result<Self> {
+        let class_names = table.class_names(plan)?;
+        let inputs: Vec<Input> = features.iter().map(Feature::input).collect();
+        let columns: Vec<usize> = features.iter().map(|feature| feature.column).collect();
+        let values = table.rows.raw_values(&inputs, &columns, Unseen::Refuse)?;
+        let all = Samples { values, classes: table.classes(&class_names)? };
+        let mut data = Self::split(features, &all, class_names, hold_out, plan, seed)?;
+        data.encoder.shape = table.rows.shape.clone().filter(|_| features.len() == table.rows.width);
+        Ok(data)
+    }
+
+    /// The rows of a test set, whose columns are matched to those of the `training` table.
+    fn test_samples(
+        &self,
+        Unsettled { mut rows, labels }: Unsettled,
+        training: &Labelled,
+        features: &[Feature],
+        plan: &ClassifierPlan,
+    ) -> Result<Samples> {
+        // Without a header, the labels stand where they did in training, or last if they were apart there.
+        let others = training.rows.width - usize::from(training.label_column().is_some());
+        let label_column = labels.is_none().then(|| training.label_column().unwrap_or(others));
+        let position = |feature: &Feature| match (training.label_column(), label_column) {
+            (Some(label), None) if label < feature.column => feature.column - 1,
+            _ => feature.column,
         };
+        let in_order: Vec<usize> = features.iter().map(position).collect();
+        let no_labels = || error!("the test rows have no labels"; "add a label column, or use --test-labels");
+        if labels.is_none() && rows.width == features.len() {
+            return Err(no_labels());
+        }
+        let inputs = Input::of_encoder(&self.encoder);
+        let width = others + usize::from(labels.is_none());
+        let said = plan.header.filter(|_| rows.is_csv());
+        let columns = rows.match_columns(&inputs, &in_order, width, said)?;
+        ensure!(rows.count > 0, "the table has no rows");
+        rows.check_shape(&self.encoder)?;
+        let values = rows.raw_values(&inputs, &columns, Unseen::SetNoBit)?;
+        if let Some(mismatch) = self.encoder.other_scale(&values).filter(|_| self.encoder.is_image()) {
+            bail!("{mismatch}"; "scale the test rows as the training rows are");
+        }
+
+        let label_name = training.label_column().and_then(|column| training.rows.name(column));
+        let test = match (labels, label_name.filter(|_| rows.name(0).is_some())) {
+            (Some(labels), _) => Labelled::apart(rows, labels)?,
+            (None, Some(name)) => {
+                let column = rows.column(name)?.ok_or_else(|| error!("the column `{name}` is missing"))?;
+                Labelled::within(rows, column)
+            }
+            (None, None) => {
+                let unread = label_column.filter(|column| *column < rows.width && !columns.contains(column));
+                Labelled::within(rows, unread.ok_or_else(no_labels)?)
+            }
+        };
+        Ok(Samples { values, classes: test.classes(&self.class_names)? })
+    }
+
+    /// The same rows under an earlier model's thresholds, if its columns and classes are these.
+    pub fn encoded_as(mut self, model: &Design) -> Result<Self> {
         let same_classes = model.circuit.ports().network()?.head.names() == self.class_names;
-        let encoder =
-            model.task.encoder.clone().filter(|encoder| same_classes && outline(encoder) == outline(&self.encoder));
-        Ok(Self {
-            encoder: encoder.ok_or_else(|| error!("the --from model has other columns, categories or classes"))?,
-            ..self
-        })
+        let is_alike = |(theirs, ours): (&Column, &Column)| {
+            theirs.name() == ours.name() && theirs.categories().is_some() == ours.categories().is_some()
+        };
+        let same_columns = |encoder: &&Encoder| {
+            encoder.columns.len() == self.encoder.columns.len()
+                && encoder.columns.iter().zip(&self.encoder.columns).all(is_alike)
+        };
+        let Some(encoder) = model.task.encoder.as_ref().filter(same_columns).filter(|_| same_classes) else {
+            bail!("the --from model has other columns or classes")
+        };
+        let feature = |(column, own): (usize, &Column)| Feature {
+            name: own.name().into(),
+            column,
+            categories: own.categories().map(Vec::from),
+        };
+        let features: Vec<Feature> = self.encoder.columns.iter().enumerate().map(feature).collect();
+        self.training.renumber(&features, encoder);
+        self.held_out.renumber(&features, encoder);
+        Ok(Self { encoder: encoder.clone(), ..self })
     }
 
     /// Points in a square: inside a disc, in a ring round it, or outside.
     pub fn example(plan: &ClassifierPlan, seed: u64) -> Result<Self> {
         let mut random = random::stream(&[seed]);
         let values: Vec<f64> = (0..2 * 3000).map(|_| f64::from(random.random_range(0_u8..64))).collect();
-        let classes =
-            values.chunks(2).map(|point| (((point[0] - 31.5).hypot(point[1] - 31.5) / 15.0) as usize).min(2)).collect();
-        let (columns, names) =
-            (vec![("x".into(), None), ("y".into(), None)], ["centre", "middle", "outside"].map(String::from));
-        let data = Self::new(columns, Samples { values, classes }, names.into(), true, plan, seed)?;
-        Ok(Self { note: format!("no data was given, so these are points in three rings; {}", data.note), ..data })
+        let ring = |point: &[f64]| (((point[0] - 31.5).hypot(point[1] - 31.5) / 15.0) as usize).min(2);
+        let all = Samples { classes: values.chunks(2).map(ring).collect(), values };
+        let features =
+            [(0, "x"), (1, "y")].map(|(column, name)| Feature { name: name.into(), column, categories: None });
+        let names = ["centre", "middle", "outside"].map(String::from);
+        let mut data = Self::split(&features, &all, names.into(), true, plan, seed)?;
+        let about =
+            format!("no data was given, so these are points in three rings; {}", describe_classes(&data.class_names));
+        data.notes.insert(0, about);
+        Ok(data)
     }
 
-    fn new(
-        columns: Vec<(String, Categories)>,
-        all: Samples,
+    /// Holds rows out, with equal rows on one side, and fits the encoder to the rest.
+    fn split(
+        features: &[Feature],
+        all: &Samples,
         class_names: Vec<String>,
         hold_out: bool,
         plan: &ClassifierPlan,
         seed: u64,
     ) -> Result<Self> {
-        let (count, width) = (all.classes.len(), columns.len());
-        ensure!(class_names.len() >= 2, "every row has the label `{}`", class_names[0]; "name the label column with --label");
-        ensure!(count >= 5 && (class_names.len() <= count / 2 || count < 20), "{count} rows are too few for {} classes", class_names.len(); "name the label column with --label");
-        let mut names = std::collections::BTreeSet::new();
-        if let Some((name, _)) = columns.iter().find(|column| !names.insert(&column.0)) {
-            bail!("two columns have the header `{name}`");
-        }
-        let mut order: Vec<usize> = (0..count).collect();
+        let mut order: Vec<usize> = (0..all.classes.len()).collect();
         order.shuffle(&mut random::stream(&[seed, 1]));
-        let pick = |rows: &[usize]| Samples {
-            values: rows.iter().flat_map(|row| &all.values[row * width..][..width]).copied().collect(),
-            classes: rows.iter().map(|&row| all.classes[row]).collect(),
+        let (held_out, training) = if hold_out { choose_held_out(&all.keys(), &order) } else { (Vec::new(), order) };
+        let mut training = all.pick(&training);
+        let mut held_out = all.pick(&held_out);
+
+        let thresholds = plan.thresholds.unwrap_or((512 / features.len()).clamp(7, 63));
+        let fit = |(index, feature): (usize, &Feature)| {
+            feature.fit(training.values[index..].iter().step_by(features.len()).copied().collect(), thresholds)
         };
-        let (held_out, training) = order.split_at(if hold_out { count / 5 } else { 0 });
-        let (held_out, training) = (pick(held_out), pick(training));
-        let thresholds = plan.thresholds.unwrap_or((512 / width).clamp(7, 63));
-        let column = |(index, (name, categories)): (usize, (String, Categories))| match categories {
-            Some(values) => Column::Category { name, values },
-            None => numbers(name, training.values[index..].iter().step_by(width).copied().collect(), thresholds),
-        };
-        let encoder = Encoder { columns: columns.into_iter().enumerate().map(column).collect() };
-        if encoder.bits() < 2 {
-            bail!("the columns give fewer than two input bits");
+        let encoder = Encoder { columns: features.iter().enumerate().map(fit).collect::<Result<_>>()?, shape: None };
+        ensure!(encoder.bits() >= 2, "the columns give fewer than two input bits");
+        training.renumber(features, &encoder);
+        held_out.renumber(features, &encoder);
+
+        let (trained, tested) = (training.classes.len(), held_out.classes.len());
+        let mut note = format!("trained on {trained} rows; tested on {tested} held out");
+        if hold_out && tested == 0 {
+            note = format!("trained and tested on the same {trained} rows, as too few of them differ to hold any out");
+            held_out = training.clone();
         }
-        let note = format!("trained on {} rows; tested on {} held out", training.classes.len(), held_out.classes.len());
-        Ok(Self { encoder, class_names, training, held_out, note })
+        Ok(Self { encoder, class_names, training, held_out, notes: vec![note] })
+    }
+
+    /// For each held-out row, whether training has one with the same values.
+    pub fn repeats(&self) -> Vec<bool> {
+        let trained: FxHashSet<u64> = self.training.keys().into_iter().collect();
+        self.held_out.keys().iter().map(|key| trained.contains(key)).collect()
     }
 }
 
-/// Thresholds between the values: all of them if they are few, else at even quantiles of those above the least.
-fn numbers(name: String, mut values: Vec<f64>, most: usize) -> Column {
-    let range = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
-    let whole = values.iter().all(|value| value.fract() == 0.0);
-    values.truncate(QUANTILE_ROWS);
-    values.extend([range.0, range.1]);
-    values.sort_by(f64::total_cmp);
-    let mut distinct = values.clone();
-    distinct.dedup();
-    let above = &values[values.partition_point(|&value| value == range.0)..];
-    let mut cuts: Vec<f64> = if distinct.len() <= most + 1 {
-        distinct[1..].into()
-    } else {
-        (0..most).map(|cut| above[cut * above.len() / most]).collect()
-    };
-    cuts.dedup();
-    let midway = |cut: f64| {
-        let below = distinct[distinct.partition_point(|&value| value < cut) - 1];
-        Some(below.midpoint(cut)).filter(|&middle| middle < cut).unwrap_or(below)
-    };
-    Column::Number { name, thresholds: cuts.into_iter().map(midway).collect(), range, whole }
+fn read_features(table: &Labelled, notes: &mut Vec<String>) -> Result<Vec<Feature>> {
+    let rows = &table.rows;
+    let mut features = Vec::new();
+    let mut names = FxHashSet::default();
+    for (position, column) in (0..rows.width).filter(|&column| Some(column) != table.label_column()).enumerate() {
+        let feature = Feature::read(rows, column, position)?;
+        ensure!(names.insert(feature.name.clone()), "two columns have the header `{}`", feature.name);
+        if feature.is_identifier(rows.count) {
+            notes.push(format!(
+                "the column `{}` is left out, as most rows have a word of their own there",
+                feature.name
+            ));
+        } else {
+            features.push(feature);
+        }
+    }
+    ensure!(!features.is_empty(), "no column beside the label holds numbers, or words that rows share");
+    Ok(features)
+}
+
+/// The rows to hold out and those to train on, each in `order`. Rows with the same key stay together.
+fn choose_held_out(keys: &[u64], order: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let mut copies: FxHashMap<u64, usize> = FxHashMap::default();
+    for &key in keys {
+        *copies.entry(key).or_default() += 1;
+    }
+    let mut room = if copies.len() < FEWEST_ROWS_TO_SPLIT { 0 } else { keys.len() / HELD_OUT_ONE_IN };
+    let mut held_keys = FxHashSet::default();
+    for &row in order {
+        let key = keys[row];
+        if copies[&key] <= room && held_keys.insert(key) {
+            room -= copies[&key];
+        }
+    }
+    order.iter().partition(|&&row| held_keys.contains(&keys[row]))
+}
+
+fn describe_classes(names: &[String]) -> String {
+    let listed: Vec<String> = names.iter().take(LISTED_CLASSES).map(|name| name.escape_debug().to_string()).collect();
+    let more = if names.len() > LISTED_CLASSES { ", …" } else { "" };
+    format!("{} classes: {}{more}", names.len(), listed.join(", "))
 }

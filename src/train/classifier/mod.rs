@@ -1,7 +1,10 @@
 //! Feed-forward logic networks: classifiers, and plain truth tables.
 
+mod accuracy;
 mod batches;
 mod data;
+mod features;
+mod labelled;
 mod rewire;
 
 use super::engine::{Engine, Objective, Parameters};
@@ -13,7 +16,9 @@ use super::{Options, resume, wiring};
 use crate::circuit::{Head, Network, Ports, Score, winner};
 use crate::error::{Locate, Result, ensure, error};
 use crate::formats::dataset::Rows;
-use crate::model::{Accuracy, Body, Design, Form, Loss, Model, Record, Relaxed};
+use crate::formats::header::Labels;
+use crate::model::{Body, Design, Form, Loss, Model, Record, Relaxed};
+use crate::output::digest;
 use crate::progress::{Progress, Update};
 use crate::random;
 use crate::task::{Examples, Task};
@@ -21,7 +26,7 @@ use batches::Batches;
 use data::Data;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Training is cut into this many stretches; wiring and sharpness change between them.
 const STRETCHES: usize = 200;
@@ -36,6 +41,10 @@ pub struct ClassifierPlan {
     pub label: Option<String>,
     /// A file of labels, if they are not a column.
     pub labels: Option<PathBuf>,
+    /// Whether the first row of a table is a header; by default the table must show that.
+    pub header: Option<bool>,
+    /// Whether the labels are classes even if they look like measurements.
+    pub classes: bool,
     /// Rows to test on; by default a fifth of the data is held out.
     pub test: Option<PathBuf>,
     /// Their labels, if they are not a column.
@@ -78,11 +87,13 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
     ensure!(plan.thresholds.is_none_or(|count| (1..=255).contains(&count)), "thresholds must be 1 to 255");
     ensure!(plan.temperature.is_none_or(|temperature| temperature >= 1e-3), "the temperature must be at least 0.001");
     ensure!(plan.fixed_wiring || training.gate == Form::Rows, "learned wiring needs gate = \"rows\""; "or set fixed_wiring = true");
-    let data = recipe
-        .task
-        .data
-        .as_ref()
-        .map_or_else(|| Data::example(plan, options.seed), |path| Data::read(path, plan, options.seed))?;
+    let reads_labels = plan.label.is_some() || plan.labels.is_some() || plan.header.is_some() || plan.classes;
+    let reads_test = plan.test.is_some() || plan.test_labels.is_some();
+    ensure!(recipe.task.data.is_some() || !(reads_labels || reads_test), "labels and test rows need data"; "give it with --data");
+    let data = match &recipe.task.data {
+        Some(path) => Data::read(path, plan, options.seed)?,
+        None => Data::example(plan, options.seed)?,
+    };
     let data = if let Some(model) = &options.from { data.encoded_as(model)? } else { data };
     let (rows, classes, inputs) = (data.training.classes.len(), data.class_names.len(), data.encoder.bits());
     let width = (rows / 3).clamp(400, 16000).max(inputs.div_ceil(2) + classes).max(8 * classes) / classes * classes;
@@ -118,32 +129,20 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
         steps: options.iterations.or(plan.steps).unwrap_or(rows.clamp(4000, 40_000)),
         learns_wiring: !plan.fixed_wiring,
     };
-    let fingerprint = resume::fingerprint(&(
-        recipe,
-        course.steps,
-        options.seed,
-        &network.logits,
-        &data.encoder,
-        &data.training.classes,
-    ));
-    let record = Record { seed: options.seed, attempts: 1, notes: vec![data.note], ..Record::default() };
+    let rows_digest =
+        digest(course.batches.tiles.iter().map(|tile| digest(bytemuck::cast_slice(tile))).collect::<String>());
+    let fingerprint = resume::fingerprint(&(recipe, course.steps, options.seed, &network.logits, rows_digest));
+    let record = Record { seed: options.seed, attempts: 1, ..Record::default() };
     let fresh = State { parameters: Parameters::new(network.form, &network.logits), network, record };
     let State { network, parameters, mut record } =
-        resume::drive(fresh, &fingerprint, options, |state| course.advance(state, progress))?;
+        resume::drive(fresh, &fingerprint, options, progress, |state| course.advance(state, progress))?;
 
     let held_out = Batches::new(&data.held_out, &data.encoder, classes);
-    let truth = &data.held_out.classes;
-    let (hard, soft) = (
-        course.hard_classes(&network, &held_out, truth.len()),
-        soft_classes(&network, &parameters, &held_out, classes),
-    );
-    let share = |guesses: &[usize]| {
-        guesses.iter().zip(truth).filter(|(guess, class)| guess == class).count() as f64 / truth.len() as f64
-    };
-    let mut confusion = vec![vec![0; classes]; classes];
-    truth.iter().zip(&hard).for_each(|(&class, &guess)| confusion[class][guess] += 1);
-    (record.accuracy, record.succeeded) =
-        (Some(Accuracy { soft: share(&soft), hard: share(&hard), confusion }), record.steps == course.steps);
+    let hard = course.hard_classes(&network, &held_out, data.held_out.classes.len());
+    let soft = soft_classes(&network, &parameters, &held_out, classes);
+    record.notes = data.notes.clone();
+    record.accuracy = Some(accuracy::measure(&data, &hard, &soft, &mut record.notes));
+    record.succeeded = record.steps == course.steps;
     let ports = Ports::Network(Network { inputs: data.encoder.bit_names(), head: course.head });
     let body = Body::Gates { ports, hard: network.harden(), relaxed: Some(network) };
     Design::of_model(Model { body, record: Some(record) }, Task { encoder: Some(data.encoder), ..Task::default() })
@@ -215,10 +214,23 @@ fn soft_classes(network: &Relaxed, parameters: &Parameters, batches: &Batches, c
     (0..batches.tiles.len()).step_by(4).flat_map(batch).collect()
 }
 
+/// The files that the `classifier` learner reads for `data`.
+pub(super) fn files(data: &Path, plan: &ClassifierPlan) -> Vec<PathBuf> {
+    let training = labelled::Source::of_training(data, plan);
+    let test = labelled::Source::of_test(data, plan);
+    [Some(training), test]
+        .into_iter()
+        .flatten()
+        .flat_map(|source| [Some(source.rows), source.labels])
+        .flatten()
+        .collect()
+}
+
 /// A table whose last columns are the outputs of the others.
 pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
     let path = recipe.task.data.as_ref().ok_or_else(|| error!("a truth table needs data"; "give it with --data"))?;
-    let rows = Rows::read(path).in_file(path)?;
+    let mut rows = Rows::read(path).in_file(path)?;
+    rows.find_header(recipe.classifier.header, Labels::Elsewhere).in_file(path)?;
     let outputs = recipe.classifier.outputs.unwrap_or(1);
     ensure!(
         (1..rows.width).contains(&outputs) && rows.count > 0,
@@ -226,7 +238,7 @@ pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
         path.display()
     );
     let (inputs, mut examples) = (rows.width - outputs, Examples::default());
-    for (row, bits) in rows.bits().in_file(path)?.chunks(rows.width).enumerate() {
+    for (row, bits) in rows.bits(&(0..rows.width).collect::<Vec<_>>()).in_file(path)?.chunks(rows.width).enumerate() {
         ensure!(
             examples.add(&bits[..inputs], &bits[inputs..]),
             "{}: {}: an earlier row gives these inputs other outputs",
@@ -258,5 +270,6 @@ pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
         paper: false,
         from: None,
         notes,
+        warnings: Vec::new(),
     })
 }

@@ -5,6 +5,7 @@ use crate::random;
 use crate::train::maths::{Adam, exp, sigmoid};
 use fearless_simd::{f32x16, prelude::*};
 use rand::RngExt;
+use std::ops::ControlFlow;
 
 pub const LANES: usize = 16;
 /// Four for each detector, then the table's eight weights and its bias.
@@ -55,6 +56,7 @@ impl<S: Simd> Networks<S> {
                     for &error in errors {
                         loss += error * error * (0.125 / FILTER_STEPS as f32);
                     }
+                    ControlFlow::Continue(())
                 });
                 let better = least.simd_ge(FILTER_LOSS) & loss.simd_lt(least);
                 least = better.select(loss, least);
@@ -82,15 +84,17 @@ impl<S: Simd> Networks<S> {
         }
     }
 
-    /// `watch` sees each step's number and errors.
+    /// `watch` sees each step's number and errors, and may end the training.
     #[inline(always)]
-    pub fn train(&mut self, steps: usize, mut watch: impl FnMut(usize, &[f32x16<S>; 8])) {
+    pub fn train(&mut self, steps: usize, mut watch: impl FnMut(usize, &[f32x16<S>; 8]) -> ControlFlow<()>) {
         // A short memory of squared gradients leaves plateaus sooner.
         let (rate, memory) = if self.method == Method::Reliable { (0.02, 0.99) } else { (0.005, 0.999) };
         let mut moments = [[f32x16::splat(self.simd, 0.0); 2]; PARAMETERS];
         for step in 0..steps {
             let ((slopes, errors), adam) = (self.gradient(), Adam::new(step, rate, [0.9, memory], 0.0));
-            watch(step, &errors);
+            if watch(step, &errors).is_break() {
+                return;
+            }
             for index in 0..PARAMETERS {
                 self.weights[index] = adam.update(self.weights[index], slopes[index], &mut moments[index]);
             }

@@ -2,7 +2,6 @@
 
 mod lanes;
 
-use super::maths::without_denormals;
 use super::{Options, Recipe};
 use crate::error::{Result, bail};
 use crate::model::{Activation, Body, Design, Layers, Loss, Model, Record};
@@ -13,6 +12,7 @@ use fearless_simd::prelude::*;
 use lanes::{LANES, Networks, Runs};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The published number of steps.
@@ -50,19 +50,23 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
     let (method, steps) =
         (if options.paper { Method::Published } else { recipe.eca.method }, options.iterations.unwrap_or(STEPS));
     let mut record = Record { seed: options.seed, attempts: 1, steps, ..Record::default() };
-    let weights = without_denormals(|| {
-        dispatch!(simd => {
-            let mut networks = Networks::new(simd, method, &[(rule, options.seed); LANES]);
-            networks.train(steps, |step, errors| {
-                if step % STRIDE.max(steps / 1000) == 0 || step + 1 == steps {
-                    let errors = errors.map(|error| error.as_slice()[0].abs());
-                    let (soft, hard) = (errors.iter().map(|error| error * error).sum(), errors.iter().filter(|&&error| error >= 0.5).count());
-                    record.history.push(Loss { step, soft, hard: hard as f32 });
-                    record.neighbourhood_errors.push(errors);
+    let started = std::time::Instant::now();
+    let weights = dispatch!(simd => {
+        let mut networks = Networks::new(simd, method, &[(rule, options.seed); LANES]);
+        networks.train(steps, |step, errors| {
+            if step % STRIDE.max(steps / 1000) == 0 || step + 1 == steps {
+                let errors = errors.map(|error| error.as_slice()[0].abs());
+                let (soft, hard) = (errors.iter().map(|error| error * error).sum(), errors.iter().filter(|&&error| error >= 0.5).count());
+                record.history.push(Loss { step, soft, hard: hard as f32 });
+                record.neighbourhood_errors.push(errors);
+                if options.is_out_of_time(started) && step + 1 < steps {
+                    record.steps = step;
+                    return ControlFlow::Break(());
                 }
-            });
-            networks.weights.map(|weight| weight.as_slice()[0])
-        })
+            }
+            ControlFlow::Continue(())
+        });
+        networks.weights.map(|weight| weight.as_slice()[0])
     });
     let layers = Layers {
         activation: if method == Method::Reliable { Activation::Smooth } else { Activation::Saturating },
@@ -75,10 +79,12 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
         .filter(|&pattern| layers.decide(pattern)[0] != (rule >> pattern & 1 == 1))
         .map(|p| format!("{p:03b}"))
         .collect();
-    (record.wrong, record.wrong_before_repair, record.succeeded) = (stuck.len(), stuck.len(), stuck.is_empty());
+    record.wrong = stuck.len();
+    record.wrong_before_repair = stuck.len();
+    record.succeeded = stuck.is_empty() && record.steps == steps;
     record.notes.push(format!("learned {} from the 8 windows of W{rule}", layers.harden()[0]));
     record.notes.extend((!stuck.is_empty()).then(|| format!("stuck on {}", stuck.join(", "))));
-    let task = Task { boundary: recipe.task.boundary, ..Task::default() };
+    let task = Task { boundary: recipe.task.boundary.unwrap_or_default(), ..Task::default() };
     Design::of_model(Model { body: Body::Layers(Box::new(layers)), record: Some(record) }, task)
 }
 
@@ -87,12 +93,10 @@ pub fn study(method: Method, seeds: usize, steps: usize, progress: Progress) -> 
     let done = AtomicUsize::new(0);
     let batch = |batch: usize| {
         let runs: Runs = std::array::from_fn(|lane| ((batch * LANES + lane) as u8, (batch * LANES / 256) as u64));
-        let worst = without_denormals(|| {
-            dispatch!(simd => {
-                let mut networks = Networks::new(simd, method, &runs);
-                networks.train(steps, |_, _| {});
-                networks.gradient().1.into_iter().map(|error| error.abs()).reduce(|a, b| a.max(b)).map(|worst| worst.to_array())
-            })
+        let worst = dispatch!(simd => {
+            let mut networks = Networks::new(simd, method, &runs);
+            networks.train(steps, |_, _| ControlFlow::Continue(()));
+            networks.gradient().1.into_iter().map(|error| error.abs()).reduce(|a, b| a.max(b)).map(|worst| worst.to_array())
         });
         let done = done.fetch_add(LANES, Ordering::Relaxed);
         progress(Update { stage: "study", done, total: 256 * seeds, detail: "networks" });

@@ -14,7 +14,7 @@ pub use objective::Objective;
 pub(crate) use units::Parameters;
 
 use super::board::Board;
-use super::maths::{Adam, without_denormals};
+use super::maths::Adam;
 use crate::circuit::{CENTRE, WINDOW};
 use crate::model::Relaxed;
 use crate::simd::dispatch;
@@ -115,7 +115,7 @@ impl Engine {
                     if index + 1 == board.ticks {
                         sums.fill([0.0; 4]);
                     }
-                    in_workspace(|work| {
+                    WORKSPACE.with_borrow_mut(|work| {
                         dispatch!(simd => for (column, tile) in columns.iter_mut().zip(group * per_group..) {
                             tick.forward(simd, tile, work, true);
                             *loss += tick.backward(simd, (tile, work), objective, (later, column), sums);
@@ -139,7 +139,7 @@ impl Engine {
 fn forward(tick: &Tick, next: &mut Field) {
     let columns = next.columns().into_par_iter().enumerate();
     columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
-        in_workspace(|work| {
+        WORKSPACE.with_borrow_mut(|work| {
             dispatch!(simd => {
                 tick.forward(simd, tile, work, false);
                 for (into, value) in column.into_iter().zip(&work.next) {
@@ -148,8 +148,4 @@ fn forward(tick: &Tick, next: &mut Field) {
             })
         });
     });
-}
-
-fn in_workspace(job: impl FnOnce(&mut Workspace)) {
-    WORKSPACE.with_borrow_mut(|work| without_denormals(|| job(work)));
 }

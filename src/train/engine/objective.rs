@@ -2,6 +2,7 @@
 
 use super::tile::{TILE, Tile};
 use crate::train::board::Board;
+use crate::train::maths::LEAST_EXPONENT;
 use serde::{Deserialize, Serialize};
 
 /// What gradient descent makes small.
@@ -33,7 +34,7 @@ impl Objective {
             let top = Tile::from_fn(|lane| scores.iter().fold(f32::MIN, |top, score| top.max(score.0[lane])));
             let mut total = Tile::default();
             for score in &mut scores {
-                *score = Tile::from_fn(|lane| ((score.0[lane] - top.0[lane]) / temperature).exp());
+                *score = Tile::from_fn(|lane| ((score.0[lane] - top.0[lane]) / temperature).max(LEAST_EXPONENT).exp());
                 total.add(score);
             }
             for ((weight, target), slopes) in scores.iter().zip(&board.target).zip(slopes.chunks_mut(group)) {

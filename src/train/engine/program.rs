@@ -1,7 +1,8 @@
 //! The gate list on one tile, forwards and backwards.
 
-use super::tile::{Tile, totals};
+use super::tile::{TILE, Tile, totals};
 use crate::model::{Relaxed, SoftGate};
+use crate::train::maths::SLOPE_FLOOR;
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
 /// Where a signal is kept. Every signal has a place in the record. Slots are reused, so that they stay in cache: they
@@ -20,7 +21,7 @@ struct Op {
     operands: [u32; 2],
 }
 
-/// The slot that is always zero.
+/// The slot that always holds [`SLOPE_FLOOR`], which stands for zero.
 const ZERO: u32 = 0;
 
 /// The gates that reach an output.
@@ -48,6 +49,9 @@ pub struct Scratch {
 impl Program {
     /// `also_read` lists inputs that get a place even if no gate reads them.
     pub fn new(network: &Relaxed, also_read: impl Iterator<Item = usize>) -> Self {
+        // The unchecked loads and stores below rely on this, and anyone can build a `Relaxed`.
+        let reads_earlier = |(&SoftGate(_, a, b), own): (&SoftGate, usize)| (a.max(b) as usize) < own;
+        assert!(network.gates.iter().zip(network.inputs..).all(reads_earlier), "a gate reads a later signal");
         let mut slot: Vec<Option<u32>> = vec![None; network.inputs + network.gates.len()];
         let (mut free, mut slots, mut so_far) = (Vec::new(), 0, Vec::new());
         let mut claim = |slot: &mut Option<u32>, free: &mut Vec<u32>| {
@@ -113,7 +117,7 @@ impl Program {
     #[inline(always)]
     pub fn gradients<'a>(&self, scratch: &'a mut Scratch) -> &'a mut [Tile] {
         let slots = self.values(scratch, false);
-        slots[..=self.seeded].fill(Tile::default());
+        slots[..=self.seeded].fill(Tile([SLOPE_FLOOR; TILE]));
         slots
     }
 

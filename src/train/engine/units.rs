@@ -3,7 +3,7 @@
 use super::tile::totals;
 use crate::model::{Form, Relaxed};
 use crate::simd::dispatch;
-use crate::train::maths::{Adam, exp, sigmoid, without_denormals};
+use crate::train::maths::{Adam, VALUE_FLOOR, exp, flushed, sigmoid};
 use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
@@ -84,21 +84,19 @@ impl Parameters {
             mixture.coefficients.par_chunks_mut(CHUNK),
         );
         chunks.into_par_iter().enumerate().for_each(|(chunk, (logits, moments, shares, coefficients))| {
-            without_denormals(|| {
-                dispatch!(simd => {
-                    // Separate loops keep each chain of dependent operations short enough to overlap with the next.
-                    for (index, shares) in shares.iter_mut().enumerate() {
-                        gradient(simd, form, shares, sums, chunk * CHUNK + index * per_vector).store_slice(shares);
-                    }
-                    for ((logits, [mean, square]), slope) in logits.iter_mut().zip(moments).zip(&*shares) {
-                        let slope = f32x16::from_slice(simd, slope).max(-CLIP).min(CLIP);
-                        let mut moments = [f32x16::from_slice(simd, mean), f32x16::from_slice(simd, square)];
-                        adam.update(f32x16::from_slice(simd, logits), slope, &mut moments).store_slice(logits);
-                        moments[0].store_slice(mean);
-                        moments[1].store_slice(square);
-                    }
-                    mix(simd, form, logits, shares, coefficients);
-                })
+            dispatch!(simd => {
+                // Separate loops keep each chain of dependent operations short enough to overlap with the next.
+                for (index, shares) in shares.iter_mut().enumerate() {
+                    gradient(simd, form, shares, sums, chunk * CHUNK + index * per_vector).store_slice(shares);
+                }
+                for ((logits, [mean, square]), slope) in logits.iter_mut().zip(moments).zip(&*shares) {
+                    let slope = f32x16::from_slice(simd, slope).max(-CLIP).min(CLIP);
+                    let mut moments = [f32x16::from_slice(simd, mean), f32x16::from_slice(simd, square)];
+                    adam.update(f32x16::from_slice(simd, logits), slope, &mut moments).store_slice(logits);
+                    moments[0].store_slice(mean);
+                    moments[1].store_slice(square);
+                }
+                mix(simd, form, logits, shares, coefficients);
             });
         });
     }
@@ -133,6 +131,7 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
                     p * polynomial(simd, 3),
                 ];
                 totals(terms).store_slice(into);
+                into[0] += VALUE_FLOOR;
             }
         }
         Form::Rows => {
@@ -141,6 +140,7 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
             }
             for (into, rows) in coefficients.iter_mut().zip(shares.as_flattened().as_chunks().0) {
                 *into = coefficients_of(*rows);
+                into[0] += VALUE_FLOOR;
             }
         }
     }
@@ -159,7 +159,8 @@ fn gradient<S: Simd>(simd: S, form: Form, shares: &[f32; 16], sums: &[Vec<[f32; 
             for (coefficient, slope) in total.to_array().into_iter().enumerate() {
                 by_function = polynomial(simd, coefficient).mul_add(slope, by_function);
             }
-            p * (by_function - (p * by_function).reduce_sum())
+            let by_function = flushed(by_function);
+            p * flushed(by_function - (p * by_function).reduce_sum())
         }
         Form::Rows => {
             let mut total = f32x16::splat(simd, 0.0);
@@ -171,7 +172,7 @@ fn gradient<S: Simd>(simd: S, form: Form, shares: &[f32; 16], sums: &[Vec<[f32; 
                 let [g0, g1, g2, g3] = *unit;
                 *unit = [(g0 - g1) - (g2 - g3), g2 - g3, g1 - g3, g3];
             }
-            f32x16::from_slice(simd, &by_row) * p * (-p + 1.0)
+            flushed(f32x16::from_slice(simd, &by_row)) * p * (-p + 1.0)
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::grid::Boundary;
 use crate::progress::{Progress, Update};
 use crate::random;
 use crate::simd::dispatch;
+use crate::train::Options;
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -133,12 +134,13 @@ impl Problem<'_> {
 }
 
 /// The fit, and the entries of the cells' tables that it gets wrong.
-pub fn fit(cells: &[Partial], boundary: Boundary, seed: u64, progress: Progress) -> (Fit, usize) {
+pub fn fit(cells: &[Partial], boundary: Boundary, options: &Options, progress: Progress) -> (Fit, usize) {
+    let started = std::time::Instant::now();
     let whole = Problem { cells, ends: Some(boundary) };
     let skipped = usize::from(boundary == Boundary::Zero);
     let glimpse =
         Problem { cells: &cells[skipped..][..GLIMPSE.min(cells.len().saturating_sub(2 * skipped))], ends: None };
-    let (mut random, mut work, mut best) = (random::stream(&[seed]), 0, (u32::MAX, 0, Vec::new()));
+    let (mut random, mut work, mut best) = (random::stream(&[options.seed]), 0, (u32::MAX, 0, Vec::new()));
     // Rules are added one by one from a random first. A small set is the likelier truth, so the cap rises slowly.
     for attempt in 0.. {
         let mut rules: Vec<u8> = (0..1 + attempt % 3).map(|_| random.random()).collect();
@@ -157,7 +159,7 @@ pub fn fit(cells: &[Partial], boundary: Boundary, seed: u64, progress: Progress)
             total: WORK >> 20,
             detail: &format!("{} rules, {} misses", best.1, best.0),
         });
-        if work > WORK || (best.0 == 0 && (best.1 <= 2 || attempt >= 3)) {
+        if work > WORK || options.is_out_of_time(started) || (best.0 == 0 && (best.1 <= 2 || attempt >= 3)) {
             break;
         }
     }

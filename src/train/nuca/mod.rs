@@ -2,18 +2,19 @@
 
 mod counts;
 mod exact;
+mod explain;
 mod gapped;
 mod noisy;
 
 use super::{Options, Recipe};
 use crate::circuit::{Automaton, Space};
-use crate::error::{Locate, Result, bail, ensure};
+use crate::error::{Locate, Result, ensure};
 use crate::formats::pattern;
 use crate::grid::{Allocation, Boundary, Reference, Size, States, World};
 use crate::model::{Body, Design, Model, Record};
 use crate::progress::Progress;
 use crate::task::{Rule, Start, Task};
-use counts::Counts;
+use explain::Explanation;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -31,47 +32,26 @@ struct Fit {
     allocation: Vec<u8>,
     /// For each rule, the entries that the data leaves open.
     undetermined: Vec<u8>,
+    /// Cells that could differ from their rule in an entry that is not among those.
     ambiguous: Vec<usize>,
 }
 
 pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
     let mut record = Record { seed: options.seed, attempts: 1, ..Record::default() };
     let (boundary, gap) = (recipe.task.boundary, recipe.nuca.gap);
+    ensure!(gap.is_none_or(|gap| gap == 1 || gap == 2), "the gap between rows must be 1 or 2");
     let diagrams = match &recipe.task.data {
         Some(path) => {
             pattern::read_diagrams(path).and_then(|diagrams| check(&diagrams).map(|()| diagrams)).in_file(path)?
         }
         None => {
             record.notes.push("no data was given, so these are 32 diagrams of 8 random rules".into());
-            example(boundary, options.seed)?
+            example(boundary.unwrap_or_default(), options.seed)?
         }
     };
-    let rows = 0..diagrams.size.height - 1;
-    let [near, far] = [1, 2].map(|radius| Counts::new(&diagrams, boundary, radius, rows.clone()));
-    let fit = match (gap, near.conflicts(), far.conflicts()) {
-        (None | Some(1), 0, _) => exact::fit(&near.tables()),
-        (Some(2), _, conflicts) | (None, _, conflicts @ 0) => {
-            let (fit, misses) = gapped::fit(&far.tables(), boundary, options.seed, progress);
-            record.notes.push("the rows are two ticks apart; other rules may give the same recorded rows".into());
-            record.wrong = misses + conflicts;
-            fit
-        }
-        (None | Some(1), conflicts, _) => {
-            let (fit, noisy::Noise { rate, unexplained }) = noisy::fit(&diagrams, boundary);
-            record
-                .notes
-                .push(format!("the rows contradict each other: about {:.2}% of the bits seem flipped", 100.0 * rate));
-            // Real noise leaves under 0.07 for each conflict; a wrong gap or a moving allocation, usually over 0.3.
-            if rate > 0.12 || unexplained > 0.12 * conflicts as f64 {
-                record.notes.push(
-                    "noise does not explain that; check the boundary, the gap, and that the allocation is fixed".into(),
-                );
-                record.wrong = conflicts;
-            }
-            fit
-        }
-        (Some(gap), ..) => bail!("the gap between rows must be 1 or 2, not {gap}"),
-    };
+    let Explanation { fit, boundary, wrong, notes } = explain::explain(&diagrams, boundary, gap, options, progress);
+    record.wrong = wrong;
+    record.notes.extend(notes);
     let mut order: Vec<usize> = (0..fit.rules.len()).collect();
     order.sort_by_key(|&rule| fit.rules[rule]);
     let allocation: Vec<u8> = fit
@@ -82,11 +62,9 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
     let rules: Vec<Rule> = order.iter().map(|&rule| Rule::Elementary(fit.rules[rule])).collect();
     (record.undetermined, record.succeeded) =
         (order.iter().map(|&rule| fit.undetermined[rule]).collect(), record.wrong == 0);
-    record.notes.push(format!(
-        "{} rules: {}",
-        rules.len(),
-        rules.iter().map(Rule::to_string).collect::<Vec<_>>().join(", ")
-    ));
+    let names: Vec<String> = rules.iter().map(Rule::to_string).collect();
+    let lead = if wrong > 0 { "the closest, which does not fit, has " } else { "" };
+    record.notes.push(format!("{lead}{} rules: {}; {boundary} boundary", rules.len(), names.join(", ")));
     for (rule, open) in rules.iter().zip(&record.undetermined).filter(|(_, open)| **open != 0) {
         let entries: Vec<String> =
             (0..8).filter(|entry| open >> entry & 1 == 1).map(|entry| format!("{entry:03b}")).collect();
@@ -103,7 +81,7 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
     let task = Task {
         size,
         boundary,
-        ticks: Some(rows.end),
+        ticks: Some(diagrams.size.height - 1),
         allocation: Some(Allocation::Fixed(allocation)),
         ..Task::default()
     };

@@ -1,0 +1,105 @@
+//! What the user gave, before any of it is acted on.
+//!
+//! A command first plans: it loads its sources, claims its files, and accepts the options that take effect in this case.
+//! Only then does its work start, and only if it has accepted every option that was given. So an option that no command
+//! accepts is refused, and none can be ignored.
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+use gatefold::model::Design;
+use gatefold::output::Outputs;
+use gatefold::train::Recipe;
+use gatefold::{Error, Result, formats};
+use std::path::{Path, PathBuf};
+
+/// Options that every command honours.
+const UNIVERSAL: [&str; 2] = ["json", "threads"];
+/// The arguments that name files to write. Every other path is an input.
+const WRITTEN: [&str; 2] = ["output", "plot"];
+
+/// An option on the command line that has not been accepted.
+struct Pending {
+    /// Its field in the command's `Args`.
+    id: String,
+    flag: String,
+    /// Why it has no effect in this case.
+    reason: Option<&'static str>,
+}
+
+pub struct Request {
+    pending: Vec<Pending>,
+    /// The fields of all the command's options.
+    known: Vec<String>,
+    outputs: Outputs,
+}
+
+impl Request {
+    pub fn new(command: &Command, matches: &ArgMatches) -> Result<Self> {
+        let mut request = Self { pending: Vec::new(), known: Vec::new(), outputs: Outputs::default() };
+        for argument in command.get_arguments() {
+            let id = argument.get_id().as_str();
+            request.known.push(id.into());
+            if !matches.try_contains_id(id).unwrap_or(false)
+                || matches.value_source(id) != Some(ValueSource::CommandLine)
+            {
+                continue;
+            }
+            if let Ok(Some(path)) = matches.try_get_one::<PathBuf>(id)
+                && !WRITTEN.contains(&id)
+            {
+                request.outputs.reads(path)?;
+            }
+            if let Some(flag) = argument.get_long().filter(|_| !argument.is_required_set() && !UNIVERSAL.contains(&id))
+            {
+                request.pending.push(Pending { id: id.into(), flag: flag.into(), reason: None });
+            }
+        }
+        if matches.get_flag("force") {
+            request.outputs.force();
+        }
+        Ok(request)
+    }
+
+    /// Accepts the options whose fields are `ids`.
+    pub fn accept(&mut self, ids: &[&str]) {
+        self.accept_if(ids, true, "");
+    }
+
+    /// Accepts them if they `take_effect`. Otherwise `reason` says when they would.
+    pub fn accept_if(&mut self, ids: &[&str], take_effect: bool, reason: &'static str) {
+        debug_assert!(ids.iter().all(|id| self.known.iter().any(|known| known == id)), "{ids:?}");
+        self.pending.retain(|option| !take_effect || !ids.contains(&option.id.as_str()));
+        for option in self.pending.iter_mut().filter(|option| ids.contains(&option.id.as_str())) {
+            option.reason.get_or_insert(reason);
+        }
+    }
+
+    /// The owner of the command's files, for a command that writes some.
+    pub fn outputs(&mut self) -> &mut Outputs {
+        self.accept(&["force"]);
+        &mut self.outputs
+    }
+
+    pub fn source(&mut self, source: &str) -> Result<Design> {
+        formats::files_of(source).into_iter().try_for_each(|file| self.outputs.reads(file))?;
+        formats::load(source)
+    }
+
+    /// The recipe `name`, after `edit` has put the options into it.
+    pub fn recipe(&mut self, name: &str, edit: impl FnOnce(&mut Recipe)) -> Result<Recipe> {
+        let mut recipe = Recipe::load(name)?;
+        edit(&mut recipe);
+        if Recipe::preset_text(name).is_none() {
+            self.outputs.reads(Path::new(name))?;
+        }
+        recipe.files().iter().try_for_each(|file| self.outputs.reads(file))?;
+        Ok(recipe)
+    }
+
+    /// Refuses the first option that was given and not accepted.
+    pub fn check_all_accepted(&self) -> Result<()> {
+        let Some(Pending { flag, reason, .. }) = self.pending.first() else { return Ok(()) };
+        let reason = reason.map_or(String::new(), |reason| format!(": it {reason}"));
+        Err(Error::new(format!("--{flag} has no effect here{reason}")).with_help("leave it out"))
+    }
+}

@@ -1,0 +1,107 @@
+//! Golly's macrocell files of two states: a quadtree in which equal squares are written once.
+//!
+//! Each line is a square, and they are numbered from 1. It is either 8×8 cells, as rows of `.` and `*` that end in `$`,
+//! or `level nw ne sw se`: 2^level cells a side, made of four earlier squares, where 0 is empty. The last is the whole.
+
+use super::{FURTHEST, Pattern};
+use crate::error::{Locate, Result, bail, ensure};
+use crate::grid::{Plane, Point, check_tiles};
+
+const LEAF_LEVEL: u32 = 3;
+const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
+/// A square of this level is at least as large as a tile of the plane.
+const TILE_LEVEL: u32 = 6;
+
+struct Square {
+    level: u32,
+    contents: Contents,
+    /// How many squares of [`TILE_LEVEL`] within it have a live cell. A few lines can describe more than any memory holds.
+    tiles: usize,
+}
+
+enum Contents {
+    Rows([u8; LEAF_SIDE]),
+    /// In reading order: positions in the list of squares, unless they are empty.
+    Quarters([Option<usize>; 4]),
+}
+
+pub fn parse(text: &str) -> Result<Pattern> {
+    ensure!(text.trim_start().starts_with("[M2]"), "this is not a macrocell file: it does not start with `[M2]`");
+    let mut pattern = Pattern::default();
+    let mut squares = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        read_line(line.trim(), &mut pattern, &mut squares).at(format_args!("line {number}"))?;
+    }
+    if let Some(whole) = squares.last() {
+        check_tiles(whole.tiles)?;
+        let half = 1 << (whole.level - 1);
+        // Golly's y axis points up inside the tree, which moves the centre by one row.
+        draw(whole, &squares, Point { x: -half, y: 1 - half }, &mut pattern.cells)?;
+    }
+    pattern.framed(None)
+}
+
+fn read_line(line: &str, pattern: &mut Pattern, squares: &mut Vec<Square>) -> Result<()> {
+    match line.split_at_checked(2) {
+        Some(("#R", rule)) => pattern.set_rule(rule)?,
+        Some(("#G", generation)) => pattern.set_generation(generation.trim())?,
+        _ if line.starts_with("#FRAME") => bail!("the file holds a timeline, not one pattern"),
+        _ if line.is_empty() || line.starts_with(['#', '[']) => {}
+        _ if line.starts_with(['.', '*', '$']) => squares.push(leaf(line)?),
+        _ => squares.push(node(line, squares)?),
+    }
+    Ok(())
+}
+
+fn leaf(line: &str) -> Result<Square> {
+    let mut rows = [0; LEAF_SIDE];
+    for (y, row) in line.split('$').enumerate() {
+        for (x, symbol) in row.chars().enumerate() {
+            ensure!(x.max(y) < LEAF_SIDE && (symbol == '.' || symbol == '*'), "this is not 8×8 cells of `.` and `*`");
+            rows[y] |= u8::from(symbol == '*') << x;
+        }
+    }
+    Ok(Square { level: LEAF_LEVEL, tiles: usize::from(rows != [0; LEAF_SIDE]), contents: Contents::Rows(rows) })
+}
+
+fn node(line: &str, squares: &[Square]) -> Result<Square> {
+    let numbers: Option<Vec<u32>> = line.split_whitespace().map(|number| number.parse().ok()).collect();
+    let Some(&[level, nw, ne, sw, se]) = numbers.as_deref() else {
+        bail!("`{line:.40}` is not a level and four squares")
+    };
+    ensure!(level > LEAF_LEVEL, "the pattern has more than two states");
+    ensure!(level <= FURTHEST.ilog2() + 1, "the pattern reaches more than 2^40 cells from the origin");
+    let mut quarters = [nw, ne, sw, se].map(|number| (number as usize).checked_sub(1));
+    let mut tiles: usize = 0;
+    for quarter in &mut quarters {
+        let Some(index) = *quarter else { continue };
+        let Some(square) = squares.get(index).filter(|square| square.level == level - 1) else {
+            bail!("square {} is not an earlier one of level {}", index + 1, level - 1)
+        };
+        tiles = tiles.saturating_add(square.tiles);
+        if square.tiles == 0 {
+            *quarter = None;
+        }
+    }
+    let tiles = if level <= TILE_LEVEL { tiles.min(1) } else { tiles };
+    Ok(Square { level, contents: Contents::Quarters(quarters), tiles })
+}
+
+fn draw(square: &Square, squares: &[Square], corner: Point, cells: &mut Plane) -> Result<()> {
+    match square.contents {
+        Contents::Rows(rows) => {
+            for (row, y) in rows.into_iter().zip(0..) {
+                cells.add_bits(corner.moved(0, y), row.into())?;
+            }
+        }
+        Contents::Quarters(quarters) => {
+            let half = 1 << (square.level - 1);
+            for (quarter, place) in quarters.into_iter().zip(0..) {
+                if let Some(index) = quarter {
+                    draw(&squares[index], squares, corner.moved(place % 2 * half, place / 2 * half), cells)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
