@@ -82,11 +82,10 @@ impl StateFile {
     }
 
     pub(super) fn write_pattern(&self, pattern: &Pattern) -> Result<()> {
-        self.channel_for_rle(1)?;
         self.destination.write_with(|out| rle::write(pattern, out))
     }
 
-    fn channel_for_rle(&self, channels: usize) -> Result<usize> {
+    pub(super) fn channel_for_rle(&self, channels: usize) -> Result<usize> {
         let Show::One(channel) = self.show else { bail!("an RLE file holds one channel"; "choose it with --show") };
         ensure!(channel < channels, "there is no channel {channel}");
         Ok(channel)

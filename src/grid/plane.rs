@@ -164,7 +164,7 @@ impl Plane {
 
     /// The least rectangle that holds every live cell, if there is any.
     pub fn bounds(&self) -> Option<Bounds> {
-        let of_tile = |(place, tile): (&Point, &Box<Tile>)| {
+        let of_tile = |(place, tile): (Point, &Tile)| {
             let any = tile.iter().fold(0, |any, row| any | row);
             let top = tile.iter().take_while(|&&row| row == 0).count() as i64;
             let bottom = SIDE - tile.iter().rev().take_while(|&&row| row == 0).count() as i64;
@@ -174,12 +174,12 @@ impl Plane {
                 rows: y + top..y + bottom,
             }
         };
-        self.tiles.iter().map(of_tile).reduce(Bounds::union)
+        self.tiles().map(of_tile).reduce(Bounds::union)
     }
 
     /// The longest runs of live cells, in reading order.
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        let mut tiles: Vec<(Point, &Tile)> = self.tiles.iter().map(|(&place, tile)| (place, &**tile)).collect();
+        let mut tiles: Vec<(Point, &Tile)> = self.tiles().collect();
         tiles.sort_unstable_by_key(|tile| tile.0);
         let bands: Vec<Vec<(Point, &Tile)>> = tiles.chunk_by(|a, b| a.0.y == b.0.y).map(Vec::from).collect();
         bands.into_iter().flat_map(|band| (0..TILE_SIDE).flat_map(move |row| segments_of_row(&band, row)))

@@ -1,6 +1,6 @@
 //! The run-time half of a kernel: packed grids, the sweep over them, and batches.
 //!
-//! These files are compiled into gatefold and also copied into every emitted kernel, so they use only `std`.
+//! The files of its public modules are compiled into gatefold and also copied into every emitted kernel, so they use only `std`.
 
 pub mod batch;
 pub mod chance;
@@ -10,3 +10,6 @@ pub mod passes;
 pub mod seam;
 pub mod sweep;
 pub mod word;
+
+#[cfg(test)]
+mod tests;

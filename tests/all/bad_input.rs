@@ -27,19 +27,16 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     folder.write("a.csv", "Title\na;b;class\n1,5;\"x\";0\n2;y;1\n");
     folder.write("a.idx", [0, 0, 8, 2, 0, 0, 0, 2, 0, 0, 0, 2, 1, 2, 3, 4]);
     folder.write("torch.json", r#"{"n_inputs":2,"outputs":[9],"gates":[{"gate_id":5,"op":"XOR","in0":0,"in1":1}],"sum_nodes":[{"node_id":9,"input_ids":[5,0],"tau":1,"beta":1}]}"#);
-    let mut zip = zip::ZipWriter::new(std::fs::File::create(folder.path("a.npz")).unwrap());
-    for (key, shape) in [
-        ("layer.0.logits", &[2, 16][..]),
-        ("layer.0.a", &[2]),
-        ("layer.0.b", &[2]),
-        ("inputs", &[1]),
-        ("classes", &[1]),
-    ] {
-        folder.write_array("part", shape, &vec![2 - shape[0] as u8 / 2; shape.iter().product()]);
-        zip.start_file(format!("{key}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
-        std::io::copy(&mut std::fs::File::open(folder.path("part")).unwrap(), &mut zip).unwrap();
-    }
-    zip.finish().unwrap();
+    folder.write_archive(
+        "a.npz",
+        &[
+            ("layer.0.logits", &[2, 16], &[1; 32]),
+            ("layer.0.a", &[2], &[1; 2]),
+            ("layer.0.b", &[2], &[1; 2]),
+            ("inputs", &[1], &[2]),
+            ("classes", &[1], &[2]),
+        ],
+    );
     let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.lif a.mc b.rle b.blif c.blif a.csv a.idx tiny.toml";
     names.split(' ').map(|name| (name, std::fs::read(folder.path(name)).unwrap())).collect()
 });

@@ -1,10 +1,11 @@
 use gatefold::circuit::{Automaton, Builder, Circuit, Head, Lit, Network, Ports, Score, Space};
-use gatefold::formats::array::{Array, write_npy};
+use gatefold::formats::array::{Array, write_npy, write_npy_header};
 use gatefold::model::Design;
 use gatefold::output::Outputs;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -118,6 +119,32 @@ impl Folder {
 
     pub fn write_array(&self, name: &str, shape: &[usize], values: &[u8]) {
         write_npy(&Outputs::default().file(&self.path(name)).unwrap(), shape, values).unwrap();
+    }
+
+    /// Writes a `.npz` file of arrays, each given with its key and shape.
+    pub fn write_archive(&self, name: &str, arrays: &[(&str, &[usize], &[u8])]) {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(self.path(name)).unwrap());
+        for (key, shape, values) in arrays {
+            zip.start_file(format!("{key}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
+            write_npy_header::<u8>(&mut zip, shape).unwrap();
+            std::io::Write::write_all(&mut zip, values).unwrap();
+        }
+        zip.finish().unwrap();
+    }
+
+    /// Every plain file below the folder `name`, by its path there.
+    pub fn contents(&self, name: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut contents = BTreeMap::new();
+        for entry in std::fs::read_dir(self.path(name)).unwrap().map(Result::unwrap) {
+            let (own, kind) = (entry.file_name().into_string().unwrap(), entry.file_type().unwrap());
+            if kind.is_dir() && own != "cache" {
+                let inner = self.contents(entry.path().to_str().unwrap());
+                contents.extend(inner.into_iter().map(|(inner, bytes)| (format!("{own}/{inner}"), bytes)));
+            } else if kind.is_file() {
+                contents.insert(own, std::fs::read(entry.path()).unwrap());
+            }
+        }
+        contents
     }
 
     pub fn array(&self, name: &str) -> (Vec<usize>, Vec<u8>) {

@@ -32,6 +32,8 @@ fn every_architecture_matches_the_model_and_is_clean() {
         ("W30,90,110", "--size 12 --alloc random"),
         ("W30,90,110", "--size 12 --alloc shifting --boundary zero"),
         ("B3/S23,B0/S1", "--size 5x5 --alloc random --load-rules"),
+        ("W30,90", "--size 1003 --alloc random --init seed --update-probability 0.5"),
+        ("wide.json", "--size 128x60 --arch frame --lanes 16 --init seed --prefix large_"),
         ("scores.json", "--pipeline 0"),
         ("scores.json", "--pipeline 40 --goal depth"),
         ("rings.json", ""),
@@ -78,7 +80,11 @@ fn synthesis_gives_bitstreams_and_honest_figures() {
     );
     assert_eq!(status(&life, "Verilog, after Yosys"), "passed");
     folder.write("life/board.bin", "");
-    assert_eq!(status(&folder.exits(1, "verify B3/S23 life"), "bitstream"), "failed");
+    assert_eq!(status(&folder.exits(1, "verify B3/S23 life"), "files"), "failed");
+    let unpinned = folder.run("synth W30 --size 4 --bare -o bare");
+    assert!(unpinned["fmax_mhz"].is_number() && folder.contents("bare").keys().all(|name| !name.ends_with(".bin")));
+    folder.write("mine.pcf", "set_io clk J3\nset_io step B5\nset_io shift B4\nset_io din A2\nset_io dout A1\n");
+    assert_eq!(folder.run("synth W30 --size 4 --bare --pins mine.pcf -o bare")["bitstream"], "grid.bin");
     let bare = folder.run("synth B3/S23 --size 16x16 --part xc7 -o xilinx");
     // Five a cell, and one that enables them all.
     assert!((4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap()) && bare["flip_flops"] == 256, "{bare}");

@@ -190,3 +190,74 @@ fn only_noise_is_called_noise_and_enlarged_pictures_are_read() {
     folder.run("run W30 --size 48 --steps 63 --scale 4 -o large.png");
     assert!(folder.run("train nuca --data large.png -o model.json").to_string().contains("1 rules: W30"));
 }
+
+#[test]
+fn all_that_one_diagram_leaves_open_is_marked() {
+    let folder = Folder::new();
+    for seed in 0..60 {
+        let mut random = random(seed);
+        let numbers: [u8; 5] = random.random();
+        let truth: Vec<u8> = (0..48).map(|_| numbers[random.random_range(0..5)]).collect();
+        folder.write_array("seen.npy", &[40, 48], &diagram(&random_bits(48, seed), 39, true, |_, x| truth[x]));
+        folder.run("train nuca --data seen.npy --boundary wrap -o model.json");
+        let design = folder.load("model.json");
+        let gatefold::model::Body::Rules(learned) = &design.model.as_ref().unwrap().body else { panic!() };
+        let record = design.record().unwrap();
+        for (x, &rule) in design.task.allocation.as_ref().unwrap().at(0).iter().enumerate() {
+            let gatefold::task::Rule::Elementary(number) = learned[usize::from(rule)] else { panic!() };
+            let unmarked = (number ^ truth[x]) & !record.undetermined[usize::from(rule)];
+            assert!(unmarked == 0 || record.ambiguous_cells.contains(&x), "seed {seed}, cell {x}");
+        }
+    }
+}
+
+#[test]
+fn the_boundary_is_found_and_only_what_fits_is_said() {
+    let folder = Folder::new();
+    for (boundary, gap) in [("zero", 1), ("wrap", 1), ("zero", 2), ("wrap", 2)] {
+        let rule = |_, x: usize| [30, 150][x * x % 7 % 2];
+        let recorded = |start: &[u8]| {
+            diagram(start, 15 * gap, boundary == "wrap", rule).chunks(24).step_by(gap).collect::<Vec<_>>().concat()
+        };
+        folder.write_array(
+            "seen.npy",
+            &[32, 16, 24],
+            &random_bits(32 * 24, 1).chunks(24).flat_map(recorded).collect::<Vec<_>>(),
+        );
+        let notes = folder.run("train nuca --data seen.npy -o model.json")["notes"].to_string();
+        assert!(notes.contains("2 rules") && notes.contains(&format!("; {boundary} boundary")), "{notes}");
+    }
+    let table = random_bits(32, 9);
+    let next = |row: &[u8]| {
+        (0..12)
+            .map(|x| table[(10..15).fold(0, |window, by| window << 1 | usize::from(row[(x + by) % 12]))])
+            .collect::<Vec<_>>()
+    };
+    folder.write_array(
+        "wide.npy",
+        &[200, 2, 12],
+        &random_bits(2400, 3).chunks(12).flat_map(|row| [row.to_vec(), next(row)].concat()).collect::<Vec<_>>(),
+    );
+    let notes = folder.exits(1, "train nuca --data wide.npy --time-limit 0 -o wide.json")["notes"].to_string();
+    assert!(notes.contains("radius 2") && !notes.contains("two ticks apart"), "{notes}");
+}
+
+#[test]
+fn a_data_set_runs_again_from_its_own_allocations() {
+    let folder = Folder::new();
+    folder.run("dataset W30,90,7 --samples 9 --cells 21 --steps 5 -o set");
+    let (_, diagrams) = folder.array("set/diagrams.npy");
+    folder.write_array(
+        "starts.npy",
+        &[9, 21],
+        &diagrams.chunks(6 * 21).flat_map(|rows| rows[..21].to_vec()).collect::<Vec<_>>(),
+    );
+    let run = "run W30,90,7 --init starts.npy --alloc set/allocation.npy --steps 5 --history -o again.npy";
+    folder.refuses(run, "--alloc-per");
+    for engine in ["auto", "interpreter"] {
+        folder.run(&format!("{run} --alloc-per sample --engine {engine}"));
+        assert!(folder.array("again.npy").1 == diagrams);
+    }
+    folder.run(&format!("{run} --alloc-per tick"));
+    assert!(folder.array("again.npy").1 != diagrams);
+}

@@ -82,6 +82,41 @@ fn models_can_be_tuned_compared_and_run_soft() {
 }
 
 #[test]
+fn a_miss_is_told_in_one_measure() {
+    let folder = Folder::new();
+    let recipe = gatefold::train::Recipe::preset_text("checkerboard-async").unwrap();
+    let task = recipe.split("[network]").next().unwrap();
+    folder.write(
+        "short.toml",
+        format!("{task}[network]\nchannels = 4\n[training]\nsteps = 1\nattempts = 1\nrepair_rounds = 1"),
+    );
+    let missed = folder.exits(1, "train short.toml -o model.json");
+    assert!(missed["wrong"].as_u64() <= missed["wrong_before_repair"].as_u64(), "{missed}");
+}
+
+#[test]
+fn lost_colours_are_said_before_training() {
+    let folder = Folder::new();
+    let shades =
+        image::RgbImage::from_fn(4, 1, |x, _| image::Rgb([[255, 0, 0], [200, 90, 0], [0, 0, 255], [0; 3]][x as usize]));
+    shades.save(folder.path("shades.png")).unwrap();
+    let output = folder.command("train colour --target shades.png --time-limit 0 -o model.json").output().unwrap();
+    assert!(output.stderr.starts_with(b"note: the picture has 4 colours, and 3 are left"), "{output:?}");
+    assert!(
+        with_small_picture().exits(1, "train colour --target picture.png --time-limit 0 -o model.json")["notices"]
+            .is_null()
+    );
+}
+
+#[test]
+fn a_network_that_reads_ahead_is_refused() {
+    let mut network = Relaxed::automaton(Form::Rows, 1, &[vec![vec![[0, 5]]]], &[vec![[0, 1]], vec![[0, 0]]]);
+    network.gates[0].1 = network.outputs[0];
+    let states = States::zeros(1, Size::new(3, 3).unwrap(), 1).unwrap();
+    assert!(gatefold::train::soft::loss_and_gradient(&network, &World::default(), &states, 1, &states).is_err());
+}
+
+#[test]
 fn impossible_recipes_are_refused() {
     let folder = Folder::new();
     folder.write("dot.cells", "...\n.O.\n...");

@@ -81,6 +81,7 @@ fn write_last_state(
         let states = simulation.cells().states(&frame, simulation.background())?;
         return file.write(&states, shape_of(&frame), Space::Plane, None);
     }
+    file.channel_for_rle(1)?;
     let rule = life_like(circuit).map(|rule| rule.to_string());
     let generation = simulation.generation();
     file.write_pattern(&Pattern { cells: simulation.into_cells(), frame, rule, topology, generation })

@@ -16,6 +16,9 @@ use std::ffi::OsStr;
 use std::path::Path;
 use tokens::{Token, tokens};
 
+/// Yosys's warnings that are errors here. As such they keep the name of the net.
+const FAULTS: &str = "has no driver|logic loop|conflicting drivers";
+
 /// Reads a file, through Yosys if it needs that.
 pub fn read(path: &Path) -> Result<Circuit> {
     let text = files::read_text(path)?;
@@ -75,7 +78,7 @@ fn through_yosys(path: &Path, top: &str) -> Result<Named> {
     );
     let folder = Scratch::new()?;
     let path = std::path::absolute(path)?;
-    let options = ["-q", "-f", "verilog -sv", "-p", &script].map(OsStr::new);
+    let options = ["-q", "-e", FAULTS, "-f", "verilog -sv", "-p", &script].map(OsStr::new);
     YOSYS.run(&folder, options.into_iter().chain([path.as_os_str()]))?;
     let flat = String::from_utf8_lossy(&folder.read("flat.blif")?).into_owned();
     let has_state = flat.lines().any(|line| line.starts_with(".latch") || line.starts_with(".subckt $_"));

@@ -1,0 +1,182 @@
+//! Tables as people save them are read rightly, or refused with the cause; and a summary does not flatter.
+
+use crate::common::*;
+use rand::RngExt;
+use serde_json::Value;
+
+/// 100 different rows of two numbers, labelled by which is larger.
+fn rows(separator: &str, [larger, smaller]: [&str; 2]) -> String {
+    let row = |n: usize| {
+        let (a, b) = (n / 10, n % 10);
+        format!("{a}{separator}{b}{separator}{}\n", if a > b { larger } else { smaller })
+    };
+    (0..100).map(|n| row(n * 37 % 100)).collect()
+}
+
+fn train(folder: &Folder, table: &str, options: &str) -> Value {
+    folder.write("table.csv", table);
+    folder.run(&format!("train classifier --data table.csv --iterations 300 {options} -o model.json"))
+}
+
+fn refuses_to_train(folder: &Folder, table: &str, cause: &str) {
+    folder.write("table.csv", table);
+    folder.refuses("train classifier --data table.csv -o model.json", cause);
+}
+
+fn classes(folder: &Folder, table: &str) -> Vec<String> {
+    folder.write("new.csv", table);
+    folder.run("predict model.json --inputs new.csv -o classes.csv");
+    folder.text("classes.csv").lines().skip(1).map(|line| line.rsplit(',').next().unwrap().into()).collect()
+}
+
+fn refuses_to_predict(folder: &Folder, table: &str, cause: &str) {
+    folder.write("new.csv", table);
+    folder.refuses("predict model.json --inputs new.csv -o classes.csv", cause);
+}
+
+fn columns(folder: &Folder) -> Vec<gatefold::task::Column> {
+    folder.load("model.json").task.encoder.unwrap().columns
+}
+
+#[test]
+fn the_names_of_the_model_settle_the_header() {
+    let folder = Folder::new();
+    for (header, swapped) in [
+        ("1990,2000,kind", "2000,1990"),
+        ("# of cats,dogs,kind", "Dogs,# of cats"),
+        ("# a,b,kind", "# b,a"),
+        ("# a comment, with, commas\na,b,kind", "Survey of 2020\n\nb,a"),
+        ("0,1,2", "1,0"),
+    ] {
+        let summary = train(&folder, &format!("{header}\n{}", rows(",", ["up", "down"])), "");
+        assert!(summary["notes"].to_string().contains("trained on 80 rows"), "{header}");
+        assert_eq!(classes(&folder, &format!("{swapped}\n1,8\n8,1\n")), ["up", "down"], "{header}");
+        assert_eq!(classes(&folder, "1,8\n8,1\n"), ["down", "up"], "{header}");
+    }
+    train(&folder, &format!("# a b kind\n{}", rows(" ", ["1", "0"])), "");
+    assert_eq!(classes(&folder, "# b a\n1 8\n8 1\n"), ["1", "0"]);
+}
+
+#[test]
+fn a_header_in_doubt_is_asked_about() {
+    let folder = Folder::new();
+    let table = format!("1990,2000,2010\n{}", rows(",", ["1", "0"]));
+    refuses_to_train(&folder, &table, "--header");
+    refuses_to_train(&folder, &format!("unknown,3,up\n{}", rows(",", ["up", "down"])), "--header");
+    train(&folder, &table, "--header yes");
+    refuses_to_predict(&folder, "2000,1991\n1,8\n", "the column `1990` is missing");
+    folder.run("predict model.json --inputs new.csv --header no -o classes.csv");
+    assert_eq!(folder.text("classes.csv").lines().count(), 3);
+}
+
+#[test]
+fn a_missing_column_is_named() {
+    let folder = Folder::new();
+    train(&folder, &format!("a,b,kind\n{}", rows(",", ["up", "down"])), "");
+    refuses_to_predict(&folder, "b,c\n1,2\n", "the column `a` is missing");
+    refuses_to_predict(&folder, "p,q\n1,2\n", "the column `a` is missing");
+    refuses_to_predict(&folder, "a,b,A,b\n1,2,3,4\n", "two columns have the header `b`");
+    folder.write("and.blif", ".inputs p q r\n.outputs y\n.names p q y\n10 1\n.end\n");
+    folder.write("bits.csv", "q,p,s\n0,1,0\n");
+    folder.refuses("predict and.blif --inputs bits.csv -o y.csv", "the column `r` is missing");
+}
+
+#[test]
+fn a_row_in_gives_a_row_out() {
+    let folder = Folder::new();
+    train(&folder, &format!("a,b,kind\n,,\n{},,\n", rows(",", ["up", "down"])), "");
+    assert_eq!(classes(&folder, "a,b\n\n1,8\n\n8,1\n\n"), ["down", "up"]);
+    refuses_to_predict(&folder, "a,b\n1,8\n\n,\n8,1\n", "line 4: the row is empty");
+    refuses_to_predict(&folder, "a;b\n1;8\n;\n", "line 3: the row is empty");
+    refuses_to_predict(&folder, "gap,\n1,8\n2,3\n", "line 1");
+    refuses_to_predict(&folder, "NA,NA\n1,8\n", "missing");
+    let one_column: String = (0..60).map(|n| format!("{n},{}\n", n / 30)).collect();
+    train(&folder, &format!("a,kind\n{one_column}"), "");
+    refuses_to_predict(&folder, "a\n1\n\n50\n", "line 3: the row is empty");
+    assert_eq!(classes(&folder, ",a\n0,1\n1,50\n"), ["0", "1"]);
+}
+
+#[test]
+fn labels_are_text() {
+    let folder = Folder::new();
+    for labels in [["1.20", "1.2"], ["007", "7"], ["1e3", "1000"], ["+", "-"], ["-1", "-2"]] {
+        train(&folder, &format!("a,b,kind\n{}", rows(",", labels)), "");
+        assert_eq!(classes(&folder, "8,1\n1,8\n"), labels);
+    }
+    train(&folder, &format!("a,b,kind\n{}", rows(",", ["=1+1", "class"])), "");
+    assert_eq!(classes(&folder, "8,1\n1,8\n"), ["'=1+1", "class"]);
+    assert!(folder.text("classes.csv").starts_with("'=1+1,class score,class\n"));
+}
+
+#[test]
+fn numbers_are_not_taken_for_categories_or_classes() {
+    let folder = Folder::new();
+    let table = |row: &dyn Fn(usize) -> String| format!("a,b,kind\n{}", (0..200).map(row).collect::<String>());
+    let with_gaps =
+        table(&|n| format!("{},{},{}\n", if n % 2 == 0 { "none".into() } else { n.to_string() }, n % 7, n % 2));
+    refuses_to_train(&folder, &with_gaps, "line 2, column 1 (a): `none` is not a number");
+    refuses_to_train(&folder, &table(&|n| format!("{n} %,{},{}\n", n % 7, n % 2)), "is not a number");
+    refuses_to_train(&folder, &table(&|n| format!("{n},{},{}.5\n", n % 7, n % 40)), "measurements");
+    let ages = table(&|n| format!("{n},{},{}\n", n % 7, 18 + n % 40));
+    refuses_to_train(&folder, &ages, "measurements");
+    train(&folder, &ages, "--classes");
+    train(&folder, &table(&|n| format!("{},{n},{}\n", ["2", "4", "more"][n % 3], n % 26)), "");
+    assert_eq!(columns(&folder)[0].categories().unwrap(), ["2", "4", "more"]);
+    assert_eq!(classes(&folder, "2.0,5\n"), classes(&folder, "2,5\n"));
+}
+
+#[test]
+fn pictures_of_another_shape_or_scale_are_refused() {
+    let (folder, mut random) = (Folder::new(), random(1));
+    let pixels: Vec<u8> = (0..40 * 24).map(|_| random.random()).collect();
+    folder.write_array("x.npy", &[40, 4, 2, 3], &pixels);
+    folder.write_array("y.npy", &[40], &random_bits(40, 1));
+    folder.write_array("flat.npy", &[40, 24], &pixels);
+    folder.write_array("planar.npy", &[40, 3, 4, 2], &pixels);
+    folder.write_array("dim.npy", &[40, 4, 2, 3], &random_bits(40 * 24, 2));
+    let train = "train classifier --data x.npy --labels y.npy --iterations 1 -o model.json";
+    folder.run(train);
+    folder.run("predict model.json --inputs flat.npy -o scores.npy");
+    for (name, cause) in [("planar", "the shape [3, 4, 2]"), ("dim", "the range 0 to 1")] {
+        folder.refuses(&format!("predict model.json --inputs {name}.npy -o scores.npy"), cause);
+        folder.refuses(&format!("{train} --test {name}.npy --test-labels y.npy"), cause);
+    }
+    folder.run("predict model.json --inputs dim.npy --any-range -o scores.npy");
+}
+
+#[test]
+fn no_training_row_is_called_held_out() {
+    let (folder, mut random) = (Folder::new(), random(2));
+    let row = |_| format!("{},{},{}\n", random.random::<u16>(), random.random::<u16>(), random.random_range(0..2));
+    let noise: String = (0..150).map(row).collect();
+    let accuracy = train(&folder, &noise.repeat(6), "")["accuracy"].clone();
+    assert!(accuracy["hard"].as_f64().unwrap() < 0.75 && accuracy["repeated_rows"] == 0, "{accuracy}");
+
+    folder.write("test.csv", noise.lines().take(20).chain(["1,2,0"]).collect::<Vec<_>>().join("\n"));
+    assert!(train(&folder, &noise, "--test test.csv")["notes"].to_string().contains("20 of the 21 test rows repeat"));
+    let said = folder.shell("gatefold train classifier --data table.csv --test table.csv --iterations 1 -o model.json");
+    assert!(said.starts_with("training accuracy"), "{said}");
+    // Four different rows leave none to spare.
+    assert_eq!(train(&folder, &"0,0,a\n0,1,b\n1,0,b\n1,1,a\n".repeat(20), "")["accuracy"]["hard"], 1.0);
+}
+
+#[test]
+fn the_encoder_sees_training_rows_only() {
+    let folder = Folder::new();
+    let row =
+        |n: usize| format!("name {n},{},{n},{}\n", if n < 40 { format!("rare {n}") } else { "usual".into() }, n % 2);
+    let summary = train(&folder, &format!("id,town,size,kind\n{}", (0..200).map(row).collect::<String>()), "");
+    assert!(summary["notes"].to_string().contains("`id` is left out"));
+    assert!((20..40).contains(&columns(&folder)[0].categories().unwrap().len()));
+}
+
+#[test]
+fn a_rare_class_is_not_hidden() {
+    let folder = Folder::new();
+    let row = |n: usize| format!("{},{},{}\n", n % 23, n % 31, if n * n % 41 == 1 { "rare" } else { "usual" });
+    let summary = train(&folder, &format!("a,b,kind\n{}", (0..700).map(row).collect::<String>()), "");
+    let notes = summary["notes"].to_string();
+    assert!(notes.contains("`kind`; 2 classes: rare, usual") && notes.contains("NO BETTER"), "{notes}");
+    assert!(summary["accuracy"]["baseline"].as_f64().unwrap() > 0.9);
+    assert!(summary["accuracy"]["worst_recall"].as_f64().unwrap() < 0.5);
+}
