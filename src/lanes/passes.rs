@@ -17,6 +17,8 @@ type Source = Option<(isize, usize)>;
 struct Margin {
     rows: Vec<(isize, [Source; 8])>,
     length: usize,
+    /// The height of a block. Where the grid's rows do not divide evenly, the lowest blocks' margin starts above this.
+    height: isize,
 }
 
 impl Margin {
@@ -29,21 +31,35 @@ impl Margin {
         [-(depth as isize)..0, layout.last_rows() as isize..(layout.rows + depth) as isize].map(|rows| Self {
             rows: rows.map(|row| (row, std::array::from_fn(|slot| source(row, slot)))).collect(),
             length,
+            height: layout.rows as isize,
         })
     }
 
+    /// Reads only cells of the grid and writes only others, so both margins can be filled at once.
+    ///
     /// # Safety
-    /// `origin` must point at row 0 of a group with these margins, whose rows nobody else is writing.
+    /// `origin` must point at row 0 of a group with these margins. Nobody else may write its cells or use this margin.
     unsafe fn fill(&self, origin: *mut Word) {
         let start = |row: isize| origin.wrapping_offset(row * self.length as isize);
-        for (row, sources) in self.rows.iter().filter(|(_, sources)| *sources != [None; 8]) {
+        let slot_of = |(row, slot): (isize, usize)| start(row).cast::<u64>().wrapping_add(slot);
+        for &(row, sources) in self.rows.iter().filter(|(_, sources)| *sources != [None; 8]) {
+            if (0..self.height).contains(&row) {
+                // In its other slots this row holds cells, which the other margin may be reading.
+                for (slot, source) in sources.iter().enumerate().filter(|&(slot, &own)| own != Some((row, slot))) {
+                    for word in 0..self.length {
+                        // SAFETY: all rows are in the group.
+                        unsafe {
+                            *slot_of((row, slot)).add(8 * word) = source.map_or(0, |at| *slot_of(at).add(8 * word))
+                        };
+                    }
+                }
+                continue;
+            }
             let kept = Word(sources.map(|source| u64::from(source.is_some()).wrapping_neg()));
-            let from = sources
-                .map(|source| source.unwrap_or((*row, 0)))
-                .map(|(row, slot)| start(row).cast::<u64>().wrapping_add(slot));
+            let from = sources.map(|source| slot_of(source.unwrap_or((row, 0))));
             for word in 0..self.length {
                 // SAFETY: all rows are in the group.
-                unsafe { *start(*row).add(word) = Word(std::array::from_fn(|slot| *from[slot].add(8 * word))) & kept };
+                unsafe { *start(row).add(word) = Word(std::array::from_fn(|slot| *from[slot].add(8 * word))) & kept };
             }
         }
     }
@@ -101,8 +117,7 @@ struct Run<'a> {
     barrier: Barrier,
 }
 
-// SAFETY: between two meetings either one thread fills the margins of the source, or all read it and each writes its
-// own band of the target. Without bands, each thread has its own groups.
+// SAFETY: threads write only their own groups, bands and margins, and meet before they read each other's.
 unsafe impl Sync for Run<'_> {}
 
 impl Run<'_> {
@@ -111,7 +126,6 @@ impl Run<'_> {
         let mut ring = Vec::<Word>::new();
         ring.resize(ring_rows(self.ticks.min(*depth), state.row_length()) * state.row_length(), Word::default());
         let (mut column_bits, mut row_registers, mut draws) = (Vec::new(), Vec::new(), Vec::new());
-        let meet = || self.bands == 1 || self.barrier.wait(self.bands);
         for group in groups {
             let mut registers: Option<Registers> = updates.as_ref().map(|updates| updates.registers.clone());
             let origin = |planes: &Planes| planes.words.as_ptr().wrapping_add(planes.row_start(group, 0));
@@ -119,9 +133,8 @@ impl Run<'_> {
                 let ticks = (self.ticks - done).min(*depth);
                 let [source, target] =
                     [pass, pass + 1].map(|pass| self.buffers[pass % 2].wrapping_add(state.row_start(group, 0)));
-                // Where the rows do not divide evenly, the lower margin begins among the rows that the upper one reads.
-                for margin in self.margins.iter().filter(|_| band == 0) {
-                    // SAFETY: the other bands touch no row until they have met this one.
+                for (margin, _) in self.margins.iter().zip([0, self.bands - 1]).filter(|(_, owner)| *owner == band) {
+                    // SAFETY: only the band next to a margin uses it, and no band writes the cells of the source.
                     unsafe { margin.fill(source) };
                 }
                 if let Some(registers) = &mut registers {
@@ -139,9 +152,6 @@ impl Run<'_> {
                         rows: rows.as_ptr().wrapping_add(*depth),
                     }));
                 }
-                if !meet() {
-                    return;
-                }
                 sweep(&Job {
                     source,
                     target,
@@ -157,7 +167,7 @@ impl Run<'_> {
                     ticks,
                     seam: self.grid.seam,
                 });
-                if !meet() {
+                if self.bands > 1 && !self.barrier.wait(self.bands) {
                     return;
                 }
             }
@@ -181,7 +191,7 @@ impl Packed {
             }
         }
         let threads = threads.min(self.spare.len().saturating_mul(ticks) / SMALLEST_SHARE).max(1);
-        // A band must be tall beside the rows around it, which it computes too.
+        // A band must be tall enough that only the outer ones reach into a margin.
         let bands = if groups >= threads { 1 } else { threads.min(layout.rows / (2 * depth + 8)).max(1) };
         let wrap = self.seam.wrap;
         let inside = |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, wrap).is_some()) << slot).sum();

@@ -9,7 +9,6 @@ use super::ledger::{self, Ledger, digest};
 use super::{Destination, Outputs, scratch};
 use crate::error::{Locate, Result, ensure};
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
@@ -29,14 +28,14 @@ pub struct Folder {
 pub struct Streamed {
     name: String,
     file: Replacement,
-    hasher: Sha256,
+    sum: crc32fast::Hasher,
 }
 
 impl Streamed {
     /// Adds `bytes` to the file.
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let ((), written) = rayon::join(|| self.hasher.update(bytes), || self.file.write_all(bytes));
-        Ok(written?)
+        self.sum.update(bytes);
+        Ok(self.file.write_all(bytes)?)
     }
 }
 
@@ -88,7 +87,7 @@ impl Folder {
     pub fn stream(&self, name: &str) -> Result<Streamed> {
         // Whether it may replace a file is decided when the folder is claimed, and again when it is added.
         let file = Destination::new(&self.path.join(name))?.open()?;
-        Ok(Streamed { name: name.into(), file, hasher: Sha256::new() })
+        Ok(Streamed { name: name.into(), file, sum: crc32fast::Hasher::new() })
     }
 
     /// Writes files that are no part of the folder's design.
@@ -98,7 +97,7 @@ impl Folder {
         let mut digests = digests_of(files);
         for stream in &streams {
             self.destination(&before, &stream.name)?;
-            digests.insert(stream.name.clone(), ledger::hexadecimal(stream.hasher.clone()));
+            digests.insert(stream.name.clone(), ledger::checksum(stream.sum.clone()));
         }
         let mut during = before.clone();
         for name in digests.keys().filter(|name| !self.path.join(name).exists()) {
@@ -164,7 +163,7 @@ impl Folder {
         let mut changed = Vec::new();
         for (name, contents) in files {
             let path = self.path.join(name);
-            let is_in_place = path.is_file() && ledger::digest_of_file(&path).is_ok_and(|now| now == digest(contents));
+            let is_in_place = path.is_file() && std::fs::read(&path).is_ok_and(|now| now == *contents);
             if !is_in_place {
                 changed.push((self.destination(ledger, name)?, contents.as_slice()));
             }

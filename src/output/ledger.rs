@@ -9,34 +9,37 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path};
 
 pub(super) const NAME: &str = "gatefold.json";
+const CHECKSUM: &str = "crc32:";
 const VERSION: u32 = 2;
 /// The version that has no release, other files or seal.
 const FIRST_VERSION: u32 = 1;
 
 /// The SHA-256 of `contents`, in hexadecimal.
 pub fn digest(contents: impl AsRef<[u8]>) -> String {
-    hexadecimal(Sha256::new_with_prefix(contents))
+    Sha256::digest(contents).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub(super) fn hexadecimal(hasher: Sha256) -> String {
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+/// What stands for a streamed file in place of a digest, which would take longer than making the file does.
+pub(super) fn checksum(sum: crc32fast::Hasher) -> String {
+    format!("{CHECKSUM}{:08x}", sum.finalize())
 }
 
-pub(super) fn digest_of_file(path: &Path) -> io::Result<String> {
+/// Whether the file at `path` has this digest or checksum.
+pub(super) fn matches(path: &Path, written: &str) -> io::Result<bool> {
+    if !written.starts_with(CHECKSUM) {
+        return Ok(digest(std::fs::read(path)?) == written);
+    }
     let mut file = BufReader::with_capacity(1 << 18, std::fs::File::open(path)?);
-    let mut hasher = Sha256::new();
-    loop {
-        let bytes = file.fill_buf()?;
+    let mut sum = crc32fast::Hasher::new();
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        sum.update(bytes);
         let length = bytes.len();
-        if length == 0 {
-            return Ok(hexadecimal(hasher));
-        }
-        hasher.update(bytes);
         file.consume(length);
     }
+    Ok(checksum(sum) == written)
 }
 
-/// Each file that gatefold wrote into a folder, by its name there, with its SHA-256.
+/// Each file that gatefold wrote into a folder, by its name there, with its digest or checksum.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ledger {
     version: u32,
@@ -102,8 +105,8 @@ impl Ledger {
 
     /// Whether the file `name` in `folder` is still as gatefold wrote it.
     pub(super) fn vouches_for(&self, folder: &Path, name: &str) -> bool {
-        let written = [self.files.get(name), self.others.get(name)];
-        written != [None, None] && digest_of_file(&folder.join(name)).is_ok_and(|found| written.contains(&Some(&found)))
+        let mut written = self.files.get(name).into_iter().chain(self.others.get(name));
+        written.any(|written| matches(&folder.join(name), written).unwrap_or(false))
     }
 
     pub(super) fn text(&self) -> String {

@@ -17,7 +17,7 @@ fn follow(page: &str) -> Folder {
 
 #[test]
 fn pages_that_need_only_gatefold() {
-    for page in ["README.md", "docs/recipes.md", "docs/non-uniform.md", "docs/classifiers.md"] {
+    for page in ["README.md", "docs/recipes.md", "docs/non-uniform.md", "docs/classifiers.md", "docs/patterns.md"] {
         follow(page);
     }
 }

@@ -1,6 +1,7 @@
 //! Losses on one tile.
 
 use super::tile::{TILE, Tile};
+use crate::lanes::word::one_word_at_a_time;
 use crate::train::board::Board;
 use crate::train::maths::LEAST_EXPONENT;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ impl Objective {
             let mut scores = vec![Tile::default(); board.target.len()];
             for (score, outputs) in scores.iter_mut().zip(outputs.chunks(group)) {
                 for output in outputs {
+                    one_word_at_a_time();
                     score.add(output);
                 }
             }
@@ -45,6 +47,7 @@ impl Objective {
                 ));
                 let slope = share.minus(&target).times(&real).times(&Tile([1.0 / temperature; TILE]));
                 for into in slopes {
+                    one_word_at_a_time();
                     into.add(&slope);
                 }
             }

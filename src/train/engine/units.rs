@@ -4,7 +4,7 @@ use super::tile::totals;
 use crate::model::{Form, Relaxed};
 use crate::simd::dispatch;
 use crate::train::maths::{Adam, VALUE_FLOOR, exp, flushed, sigmoid};
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x4, f32x16, prelude::*};
 use rayon::prelude::*;
 
 /// Units in one parallel job.
@@ -130,8 +130,7 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
                     p * polynomial(simd, 2),
                     p * polynomial(simd, 3),
                 ];
-                totals(terms).store_slice(into);
-                into[0] += VALUE_FLOOR;
+                (totals(terms) + f32x4::from_slice(simd, &[VALUE_FLOOR, 0.0, 0.0, 0.0])).store_slice(into);
             }
         }
         Form::Rows => {
@@ -139,8 +138,8 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
                 sigmoid(simd, f32x16::from_slice(simd, logits)).store_slice(shares);
             }
             for (into, rows) in coefficients.iter_mut().zip(shares.as_flattened().as_chunks().0) {
-                *into = coefficients_of(*rows);
-                into[0] += VALUE_FLOOR;
+                let [c0, c1, c2, c3] = coefficients_of(*rows);
+                *into = [c0 + VALUE_FLOOR, c1, c2, c3];
             }
         }
     }
@@ -151,9 +150,9 @@ fn gradient<S: Simd>(simd: S, form: Form, shares: &[f32; 16], sums: &[Vec<[f32; 
     let p = f32x16::from_slice(simd, shares);
     match form {
         Form::Softmax => {
-            let mut total = fearless_simd::f32x4::splat(simd, 0.0);
+            let mut total = f32x4::splat(simd, 0.0);
             for sums in sums {
-                total += fearless_simd::f32x4::from_slice(simd, &sums[unit]);
+                total += f32x4::from_slice(simd, &sums[unit]);
             }
             let mut by_function = f32x16::splat(simd, 0.0);
             for (coefficient, slope) in total.to_array().into_iter().enumerate() {
