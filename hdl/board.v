@@ -22,15 +22,17 @@ module board #(
     localparam [63:0] ABOUT = {CHANNELS[15:0], H[15:0], W[15:0], 8'd1, "G"};
     localparam [3:0] COMMAND = 0, INFORM = 1, LOAD = 2, FETCH = 3, READ = 4, MOVE = 5, MOVED = 6, COUNT = 7, RUN = 8, DONE = 9;
 
-    reg [3:0] mode = COMMAND;
-    reg step = 0, shift = 0, loading = 0, last_cell = 0;
-    reg [B-1:0] index = 0;
-    reg [C-1:0] moved = 0;
-    reg [PATIENCE:0] silence = 0;
+    reg [3:0] mode;
+    reg step, shift, loading, last_cell;
+    reg [B-1:0] index;
+    reg [C-1:0] moved;
+    reg [PATIENCE:0] silence;
     // One cell, which turns a byte at a time.
-    reg [8*BYTES-1:0] buffer = 0;
+    reg [8*BYTES-1:0] buffer;
     // The ticks left, inverted, so that counting up sets the top bit at the end of a run.
-    reg [32:0] ticks = 0;
+    reg [32:0] ticks;
+    initial mode = COMMAND;
+    initial {step, shift, loading, last_cell, index, moved, silence, buffer, ticks} = 0;
 
     wire received, idle, ready;
     wire [7:0] byte_in;
@@ -49,7 +51,8 @@ module board #(
 `else
     assign ready = 1;
 `ifdef RESTART
-    reg restart = 0;
+    reg restart;
+    initial restart = 0;
     always @(posedge clk) restart <= mode == COMMAND && received && byte_in == "L";
 `endif
     grid automaton (

@@ -6,7 +6,8 @@ module byte_source #(
     input wire advance,
     output wire [7:0] value
 );
-    reg [30:0] history = SEED;
+    reg [30:0] history;
+    initial history = SEED;
     assign value = history[7:0];
     always @(posedge clk) if (advance) history <= {history[22:0], history[30:23] ^ history[27:20]};
 endmodule

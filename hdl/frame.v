@@ -53,13 +53,15 @@ module frame #(
 `endif
 
     // An iCE40's block RAM reads 0 for about 36 clocks after configuration, so the frame waits for 64.
-    reg [6:0] age = 0;
+    reg [6:0] age;
+    initial age = 0;
     always @(posedge clk) if (!age[6]) age <= age + 1'b1;
 
-    reg bank = 0, stepping = 0, sending = 0, valid = 0, settled = 0;
-    reg [A-1:0] cursor = 0, word = 0, line = 0;
-    reg [X-1:0] sent_x = 0, kept_x = 0;
-    reg [Y-1:0] sent_y = 0, kept_y = 0;
+    reg bank, stepping, sending, valid, settled;
+    reg [A-1:0] cursor, word, line;
+    reg [X-1:0] sent_x, kept_x;
+    reg [Y-1:0] sent_y, kept_y;
+    initial {bank, stepping, sending, valid, settled, cursor, word, line, sent_x, kept_x, sent_y, kept_y} = 0;
     wire accepted, arrived, line_ends;
     wire [BITS-1:0] result;
     stream #(.CHANNELS(CHANNELS), .LANES(LANES), .TICKS(TICKS), .WORDS(SENT_WORDS), .HEIGHT(SENT_LINES)) ticks (

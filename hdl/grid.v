@@ -125,12 +125,14 @@ module grid #(
                 localparam P6 = DOWN + LEFT < CELLS ? DOWN + LEFT : CELLS, P7 = DOWN + X < CELLS ? DOWN + X : CELLS;
                 localparam P8 = DOWN + RIGHT < CELLS ? DOWN + RIGHT : CELLS;
 
-                reg [CHANNELS-1:0] value = START[CHANNELS*i+:CHANNELS];
+                reg [CHANNELS-1:0] value;
+                initial value = START[CHANNELS*i+:CHANNELS];
                 wire [CHANNELS-1:0] next;
                 assign state[P4] = value;
                 assign chain[P4] = value[SCANNED-1:0];
 `ifdef LOADED_RULES
-                reg [RULE_BITS-1:0] rule = RULES[RULE_BITS*i+:RULE_BITS];
+                reg [RULE_BITS-1:0] rule;
+                initial rule = RULES[RULE_BITS*i+:RULE_BITS];
                 assign rule_chain[P4] = rule;
                 always @(posedge clk) if (rule_shift) rule <= rule_chain[P4+1];
 `endif

@@ -54,8 +54,9 @@ module stream_tick #(
     genvar y, x;
     generate
         for (y = 0; y < 3; y = y + 1) begin : row
-            reg [BITS-1:0] ahead = 0, current = 0;
-            reg [CHANNELS-1:0] behind = 0;
+            reg [BITS-1:0] ahead, current;
+            reg [CHANNELS-1:0] behind;
+            initial {ahead, current, behind} = 0;
             assign window[y] = {lasts[1] ? {CHANNELS{1'b0}} : ahead[CHANNELS-1:0], current, behind};
             always @(posedge clk)
                 if (advance) begin

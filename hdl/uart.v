@@ -6,8 +6,8 @@ module uart #(
     input wire rx,
     output wire tx,
     // `received` is 1 for one clock, and `byte_in` then holds until the next byte begins.
-    output reg received = 0,
-    output reg [7:0] byte_in = 0,
+    output reg received,
+    output reg [7:0] byte_in,
     // `send` is taken while `idle` is 1.
     input wire send,
     input wire [7:0] byte_out,
@@ -17,9 +17,11 @@ module uart #(
     localparam [31:0] LAST = CLOCKS_PER_BIT - 1, HALFWAY = CLOCKS_PER_BIT - CLOCKS_PER_BIT / 2;
 
     // Counters count up: Yosys builds slow carry chains for those that count down to 0.
-    reg [1:0] level = 2'b11;
-    reg [BITS-1:0] rx_clocks = 0;
-    reg [3:0] rx_bit = 0;
+    reg [1:0] level;
+    reg [BITS-1:0] rx_clocks;
+    reg [3:0] rx_bit;
+    initial level = 2'b11;
+    initial {rx_clocks, rx_bit, received, byte_in} = 0;
     always @(posedge clk) begin
         level <= {level[0], rx};
         received <= 0;
@@ -37,9 +39,10 @@ module uart #(
     end
 
     // Inverted, so that the line rests high from power-on.
-    reg [8:0] outgoing = 0;
-    reg [BITS-1:0] tx_clocks = 0;
-    reg [9:0] unsent = 0;
+    reg [8:0] outgoing;
+    reg [BITS-1:0] tx_clocks;
+    reg [9:0] unsent;
+    initial {outgoing, tx_clocks, unsent} = 0;
     wire bit_ends = tx_clocks == LAST[BITS-1:0];
     assign tx = !outgoing[0];
     assign idle = !unsent[0];

@@ -9,6 +9,7 @@ mod classifiers;
 mod kernels;
 mod learning;
 mod others;
+mod plane;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -54,9 +55,10 @@ fn figure(value: impl Into<Option<f64>>) -> String {
 
 fn main() -> gatefold::Result<()> {
     type Section = fn() -> gatefold::Result<()>;
-    let sections: [(&str, Section); 9] = [
+    let sections: [(&str, Section); 10] = [
         ("life", kernels::life),
         ("pictures", kernels::pictures),
+        ("plane", plane::patterns),
         ("rings", others::rings),
         ("optimiser", others::optimiser),
         ("inference", classifiers::inference),

@@ -69,15 +69,21 @@ impl Predict {
     fn of_raw_rows(&self, predictor: &Predictor, encoder: &Encoder, progress: Progress) -> Result<Vec<i32>> {
         let mut rows = Rows::read(&self.inputs)?;
         let inputs = Input::of_encoder(encoder);
-        let in_order: Vec<usize> = (0..inputs.len()).collect();
-        if rows.width == encoder.bits() && rows.width != inputs.len() && self.header != Some(true) {
+        // The columns that training left out may be there or not.
+        let is_whole = rows.width == inputs.len() + encoder.left_out.len();
+        let width = if is_whole { rows.width } else { inputs.len() };
+        let in_order: Vec<usize> = match is_whole {
+            true => inputs.iter().map(|input| input.position).collect(),
+            false => (0..width).collect(),
+        };
+        if rows.width == encoder.bits() && rows.width != width && self.header != Some(true) {
             // Rows that are encoded already.
             if let Ok(bits) = rows.bits(&(0..rows.width).collect::<Vec<_>>()) {
                 rows.check_no_row_is_lost()?;
                 return predictor.predict(&bits);
             }
         }
-        let columns = rows.match_columns(&inputs, &in_order, inputs.len(), self.header)?;
+        let columns = rows.match_columns(&inputs, &in_order, width, self.header)?;
         rows.check_no_row_is_lost()?;
         rows.check_shape(encoder)?;
         let values = rows.raw_values(&inputs, &columns, Unseen::Refuse)?;
@@ -93,7 +99,8 @@ impl Predict {
 
     fn of_bit_rows(&self, predictor: &Predictor, network: &Network) -> Result<Vec<i32>> {
         let mut rows = Rows::read(&self.inputs)?;
-        let inputs: Vec<Input> = network.inputs.iter().map(|name| Input { name, categories: None }).collect();
+        let inputs: Vec<Input> =
+            network.inputs.iter().zip(0..).map(|(name, position)| Input { name, position, categories: None }).collect();
         let in_order: Vec<usize> = (0..inputs.len()).collect();
         let columns = rows.match_columns(&inputs, &in_order, inputs.len(), self.header)?;
         rows.check_no_row_is_lost()?;

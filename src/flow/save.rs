@@ -48,7 +48,7 @@ fn missed_model(path: &Path) -> Option<Design> {
 fn is_better(path: &Path, design: &Design) -> bool {
     let has_contents = path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
     let wrong = |design: &Design| design.record().map(|record| record.wrong);
-    has_contents && missed_model(path).is_none_or(|old| old.task == design.task && wrong(&old) < wrong(design))
+    has_contents && missed_model(path).is_none_or(|old| wrong(&old) < wrong(design))
 }
 
 /// Saves `design` to its `destination`, or beside that if it missed its goal and the file there may be better.
@@ -58,7 +58,8 @@ pub fn save_model(design: &Design, destination: &Destination, outputs: &Outputs)
         formats::write(design, destination)?;
         return Ok(Saved { model: Some(path.into()), kept: None });
     }
-    let aside = outputs.clone().companion(&path.with_extension(MISSED), &|path| missed_model(path).is_some()).ok();
+    let aside = path.with_extension(MISSED);
+    let aside = outputs.clone().companion(&aside, &|path| !is_better(path, design)).ok();
     aside.iter().try_for_each(|aside| formats::write(design, aside))?;
     Ok(Saved { model: aside.map(|aside| aside.path().into()), kept: Some(path.into()) })
 }

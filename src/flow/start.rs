@@ -102,8 +102,9 @@ pub(super) fn on_grid(
     };
 
     let mut states = pattern.states()?;
-    // A file that names its rule holds, as in Golly, the cells that differ from the background.
-    let background = background_of(circuit).filter(|_| pattern.rule.is_some());
+    // As in Golly, such a file holds the cells that differ from the background.
+    let stands_for_plane = choice.size.or(task.size).is_none() && choice.boundary.is_none();
+    let background = background_of(circuit).filter(|_| pattern.rule.is_some() || stands_for_plane);
     if background.is_some_and(|background| background.at(pattern.generation)) && size.holds(states.size) {
         states = states.centred(size)?;
         states.values.iter_mut().for_each(|cell| *cell ^= 1);

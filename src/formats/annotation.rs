@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 /// Starts the channels' original numbers, as in `0 3 of 8 in a row`.
 const CHANNELS: &str = "gatefold channels:";
 const IN_A_ROW: &str = " in a row";
+/// Follows them where the select bits could name more rules than there are, as in `; rules: 3`.
+const RULES: &str = "; rules: ";
 /// Starts a [`Meaning`] in JSON.
 const NETWORK: &str = "gatefold network:";
 
@@ -23,11 +25,12 @@ struct Meaning {
 /// The comment for `design`, unless its ports say everything under the names `inputs` and `outputs`.
 pub fn comment(design: &Design, inputs: &[String], outputs: &[String]) -> Option<String> {
     match design.circuit.ports() {
-        Ports::Automaton(Automaton { channels, source_channels, space, .. }) => {
+        Ports::Automaton(Automaton { channels, source_channels, space, rules }) => {
             let numbers: Vec<String> = channels.iter().map(usize::to_string).collect();
             let row = if *space == Space::Row { IN_A_ROW } else { "" };
-            let is_plain = row.is_empty() && channels.iter().copied().eq(0..*source_channels);
-            (!is_plain).then(|| format!("{CHANNELS} {} of {source_channels}{row}", numbers.join(" ")))
+            let rules = if rules.is_power_of_two() { String::new() } else { format!("{RULES}{rules}") };
+            let is_plain = row.is_empty() && rules.is_empty() && channels.iter().copied().eq(0..*source_channels);
+            (!is_plain).then(|| format!("{CHANNELS} {} of {source_channels}{row}{rules}", numbers.join(" ")))
         }
         Ports::Network(network) => {
             let as_named = Network { inputs: inputs.into(), head: Head::Bits(outputs.into()) };
@@ -50,10 +53,14 @@ pub fn restore(circuit: Circuit, text: &str) -> Result<Design> {
 }
 
 fn with_channels(circuit: &Circuit, automaton: &Automaton, comment: &str) -> Result<Design> {
+    let (comment, rules) = match comment.split_once(RULES) {
+        Some((comment, rules)) => (comment, rules.trim().parse().map_err(Error::new)?),
+        None => (comment, automaton.rules),
+    };
     let mut channels: Vec<usize> = comment.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     let source_channels = channels.pop().unwrap_or(0);
     let space = if comment.contains(IN_A_ROW) { Space::Row } else { Space::Plane };
-    let ports = Ports::Automaton(Automaton { channels, source_channels, space, ..automaton.clone() });
+    let ports = Ports::Automaton(Automaton { channels, source_channels, space, rules });
     Design::of_circuit(Circuit::new(circuit.logic().clone(), ports)?, Task::default())
 }
 

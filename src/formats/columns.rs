@@ -1,17 +1,19 @@
 //! Matching a table to the columns that a model takes. The model's names settle what a header is.
 
-use super::dataset::Rows;
+use super::dataset::{Rows, is_missing};
 use super::header::{self, is_same_name};
-use super::sheet::Sheet;
+use super::sheet::{Sheet, truth_value};
+use super::words::Vocabulary;
 use crate::error::{Result, bail, ensure, error};
 use crate::task::{Column, Encoder};
-use rustc_hash::FxHashMap;
 
 /// A column that a model takes.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     /// Its header.
     pub name: &'a str,
+    /// Its place in the training table, among the columns that are not the label.
+    pub position: usize,
     /// Its categories, unless it holds numbers.
     pub categories: Option<&'a [String]>,
 }
@@ -19,14 +21,29 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// The columns of `encoder`.
     pub fn of_encoder(encoder: &'a Encoder) -> Vec<Self> {
-        let input = |column: &'a Column| Self { name: column.name(), categories: column.categories() };
-        encoder.columns.iter().map(input).collect()
+        let positions = (0..).filter(|position| !encoder.left_out.contains(position));
+        let input = |(column, position): (&'a Column, usize)| Self {
+            name: column.name(),
+            position,
+            categories: column.categories(),
+        };
+        encoder.columns.iter().zip(positions).map(input).collect()
+    }
+
+    /// Whether gatefold named it, as its table had no header.
+    fn is_unnamed(self) -> bool {
+        self.name == format!("x{}", self.position)
+    }
+
+    /// Whether its name is the number that a data frame gives a column, with the label before it or not.
+    fn is_numbered(self) -> bool {
+        self.name.parse().is_ok_and(|number: usize| number == self.position || number == self.position + 1)
     }
 
     fn accepts(self, sheet: &Sheet, column: usize) -> bool {
         match self.categories {
-            Some(categories) => categories.iter().any(|category| category == sheet.field(0, column)),
-            None => sheet.is_number(0, column),
+            Some(categories) => Vocabulary::new(categories).position(sheet.field(0, column)).is_some(),
+            None => sheet.is_number(0, column) || truth_value(sheet.field(0, column)).is_some(),
         }
     }
 }
@@ -65,7 +82,7 @@ impl Rows {
                 by_name.push(self.column(input.name)?);
             }
         }
-        let has_own_names = inputs.iter().any(|input| !is_made_up(input.name));
+        let has_own_names = inputs.iter().any(|input| !input.is_unnamed());
         if has_header && (has_own_names || by_name.iter().any(Option::is_some)) {
             let found = |(column, input): (Option<usize>, &Input)| {
                 column.ok_or_else(|| error!("the column `{}` is missing", input.name))
@@ -78,28 +95,24 @@ impl Rows {
 
     /// Every row as raw values for `inputs`, which stand in `columns`. A category is its position in the list.
     pub fn raw_values(&self, inputs: &[Input], columns: &[usize], unseen: Unseen) -> Result<Vec<f64>> {
-        let positions: Vec<FxHashMap<&str, usize>> = inputs
-            .iter()
-            .map(|input| input.categories.into_iter().flatten().map(String::as_str).zip(0..).collect())
-            .collect();
+        let vocabularies: Vec<Option<Vocabulary>> =
+            inputs.iter().map(|input| input.categories.map(Vocabulary::new)).collect();
         let mut values = Vec::with_capacity(self.count * columns.len());
         for row in 0..self.count {
-            for ((input, &column), positions) in inputs.iter().zip(columns).zip(&positions) {
-                values.push(match input.categories {
+            for (&column, vocabulary) in columns.iter().zip(&vocabularies) {
+                values.push(match vocabulary {
                     None => self.number(row, column)?,
-                    Some(_) => self.category(row, column, positions, unseen)?,
+                    Some(vocabulary) => self.category(row, column, vocabulary, unseen)?,
                 });
             }
         }
         Ok(values)
     }
 
-    fn category(&self, row: usize, column: usize, positions: &FxHashMap<&str, usize>, unseen: Unseen) -> Result<f64> {
+    fn category(&self, row: usize, column: usize, vocabulary: &Vocabulary, unseen: Unseen) -> Result<f64> {
         let text = self.text(row, column)?;
-        // A spreadsheet or a data frame may have saved the category 2 as 2.0.
-        let respelled = || positions.get(self.maybe_number(row, column).ok()??.to_string().as_str());
-        match positions.get(&*text).or_else(respelled) {
-            Some(&position) => Ok(position as f64),
+        match vocabulary.position(&text) {
+            Some(position) => Ok(position as f64),
             None if unseen == Unseen::SetNoBit => Ok(f64::NAN),
             None => bail!("{}: `{text}` never occurred in training", self.place(row, column)),
         }
@@ -118,20 +131,29 @@ impl Rows {
     }
 }
 
-/// Whether `name` is one that gatefold or a data frame gives a column that has none: `x3` or `3`.
-fn is_made_up(name: &str) -> bool {
-    // Years and wavelengths are names.
-    let is_position = |digits: &str, most: usize| digits.parse().is_ok_and(|number: usize| number < most);
-    name.strip_prefix('x').map_or_else(|| is_position(name, 1000), |digits| is_position(digits, usize::MAX))
+/// Whether the first row is 0, 1, 2, …, and the rows below give no reason to take that for values.
+fn could_be_column_numbers(sheet: &Sheet) -> bool {
+    let holds_bits = sheet.rows.iter().flatten().all(|field| field == "0" || field == "1");
+    let is_usual_row = holds_bits || (0..sheet.width).all(|column| header::recurs(sheet, column));
+    sheet.is_numbered() && (sheet.width > 2 || (sheet.width == 2 && !is_usual_row))
 }
 
 /// `positions` are where `inputs` would stand without a header, if the table is as wide as that needs.
 fn starts_with_header(sheet: &Sheet, inputs: &[Input], positions: Option<&[usize]>) -> Result<bool> {
     let is_named = |input: &&Input| (0..sheet.width).any(|column| is_same_name(sheet.field(0, column), input.name));
-    if sheet.had_index || inputs.iter().all(|input| is_named(&input)) {
+    let line = sheet.line(0);
+    let in_doubt = || error!("line {line} could be column numbers or the first row of data"; "{}", header::ADVICE);
+    if sheet.had_index {
         return Ok(true);
     }
-    let some_name = inputs.iter().find(|input| !is_made_up(input.name) && is_named(input));
+    if inputs.iter().all(|input| is_named(&input)) {
+        let is_shuffled = |positions: &[usize]| {
+            inputs.iter().zip(positions).any(|(input, &column)| sheet.field(0, column) != input.name)
+        };
+        let could_be_values = inputs.iter().all(|input| input.is_numbered()) && positions.is_some_and(is_shuffled);
+        return if could_be_values { Err(in_doubt()) } else { Ok(true) };
+    }
+    let some_name = inputs.iter().find(|input| !input.is_numbered() && is_named(input));
     let Some(positions) = positions else {
         return Ok(some_name.is_some() || (0..sheet.width).all(|column| !sheet.is_number(0, column)));
     };
@@ -139,16 +161,14 @@ fn starts_with_header(sheet: &Sheet, inputs: &[Input], positions: Option<&[usize
     if accepted < inputs.len() {
         // Without one of the model's names, only words throughout, some above numbers, make a header.
         let takes_numbers = inputs.iter().any(|input| input.categories.is_none());
-        return Ok(some_name.is_some() || (accepted == 0 && takes_numbers));
+        let has_gap = positions.iter().any(|&column| is_missing(sheet.field(0, column)));
+        return Ok(some_name.is_some() || (accepted == 0 && takes_numbers && !has_gap));
     }
-    let line = sheet.line(0);
     if let (Some(named), Some(absent)) = (some_name, inputs.iter().find(|input| !is_named(input))) {
         bail!(
             "line {line} has `{}`, as a header would, but the column `{}` is missing", named.name, absent.name;
             "if the line is a row of data, add --header no"
         );
     }
-    let is_numbered = sheet.width > 2 && sheet.is_numbered();
-    ensure!(!is_numbered, "line {line} could be column numbers or the first row of data"; "{}", header::ADVICE);
-    Ok(false)
+    if could_be_column_numbers(sheet) { Err(in_doubt()) } else { Ok(false) }
 }

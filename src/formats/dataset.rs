@@ -3,7 +3,7 @@
 use super::array::{Array, read_npz};
 use super::files;
 use super::header::{self, Labels, is_same_name};
-use super::sheet::Sheet;
+use super::sheet::{Sheet, truth_value};
 use crate::error::{Locate, Result, bail, ensure, error};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,6 +11,10 @@ use std::path::Path;
 
 /// What spreadsheets and data frames write for a missing value.
 const MISSING: [&str; 7] = ["", "?", "na", "n/a", "nan", "null", "#n/a"];
+
+pub(super) fn is_missing(text: &str) -> bool {
+    MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
+}
 
 enum Cells {
     Csv(Sheet),
@@ -118,6 +122,20 @@ impl Rows {
         }
     }
 
+    /// Refuses `labels` that are as many as these rows, but may not be in step with them.
+    pub fn check_in_step_with(&self, labels: &Rows) -> Result<()> {
+        let (Some(own), Some(theirs)) = (self.sheet(), labels.sheet()) else { return Ok(()) };
+        let gap = |sheet: &Sheet| sheet.empty_row.filter(|&line| line < sheet.line(sheet.rows.len() - 1));
+        if let Some((row, label)) = gap(own).zip(gap(theirs)) {
+            bail!("line {row} is empty, and so is line {label} of the labels"; "remove the same rows from both files");
+        }
+        let indices = own.index().zip(theirs.index());
+        if let Some(row) = indices.and_then(|(own, theirs)| own.iter().zip(&theirs).position(|(a, b)| a != b)) {
+            bail!("line {}: the row and its label have different row numbers", own.line(row + 1); "save both in the same order");
+        }
+        Ok(())
+    }
+
     /// The header of a column, if the table has headers.
     pub fn name(&self, column: usize) -> Option<&str> {
         self.sheet().filter(|_| self.has_header).map(|sheet| sheet.field(0, column))
@@ -152,8 +170,7 @@ impl Rows {
             Cells::Words(words) => &words[row * self.width + column],
             Cells::Csv(sheet) => sheet.field(row + usize::from(self.has_header), column),
         };
-        let is_missing = MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing));
-        ensure!(!is_missing, "{}: the value is missing", self.place(row, column); "fill it in, or remove the row");
+        ensure!(!is_missing(text), "{}: the value is missing", self.place(row, column); "fill it in, or remove the row");
         // Words that differ only in bytes that could not be read would become one.
         let is_whole = !text.contains(char::REPLACEMENT_CHARACTER);
         ensure!(is_whole, "{}: `{text}` is not UTF-8 text", self.place(row, column); "save the file as CSV UTF-8");
@@ -187,7 +204,8 @@ impl Rows {
         let mut bits = Vec::with_capacity(self.count * columns.len());
         for row in 0..self.count {
             for &column in columns {
-                let value = self.number(row, column)?;
+                let as_word = || truth_value(&self.text(row, column).ok()?);
+                let value = self.number(row, column).or_else(|error| as_word().ok_or(error))?;
                 let is_bit = value == 0.0 || value == 1.0;
                 ensure!(is_bit, "{} is {value}, but only 0 and 1 are allowed", self.place(row, column));
                 bits.push(value as u8);

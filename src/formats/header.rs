@@ -72,7 +72,8 @@ pub(super) fn is_present(sheet: &Sheet, labels: Labels) -> Result<bool> {
     Ok(for_data == 0 && columns.into_iter().all(|column| !sheet.is_number(0, column)))
 }
 
-fn recurs(sheet: &Sheet, column: usize) -> bool {
+/// Whether the first value of `column` occurs again below.
+pub(super) fn recurs(sheet: &Sheet, column: usize) -> bool {
     (1..sheet.rows.len()).any(|row| sheet.field(row, column) == sheet.field(0, column))
 }
 

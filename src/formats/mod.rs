@@ -17,6 +17,7 @@ pub mod picture;
 pub mod sheet;
 pub mod torchlogix;
 pub mod verilog;
+pub(crate) mod words;
 
 use crate::circuit::Circuit;
 use crate::error::{Locate, Result, bail, ensure};

@@ -6,6 +6,7 @@ use csv::StringRecord;
 
 /// Rows that decide the separator and the width.
 const SAMPLE: usize = 64;
+const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
 /// The rows of a table, all equally wide, without the title, comments and empty rows around them.
 pub struct Sheet {
@@ -17,7 +18,7 @@ pub struct Sheet {
     pub had_index: bool,
     /// The first line below the first row that was left out as empty, though it has room for the table's values.
     pub empty_row: Option<u64>,
-    /// The line of a title that has as many fields as the table, and so could be a row with gaps.
+    /// The first line above the first row that has as many fields as the table, and so could be a row with gaps.
     pub padded_title: Option<u64>,
     /// Columns to the left of the table.
     margin: usize,
@@ -43,7 +44,18 @@ struct Lines {
 
 struct EmptyLine {
     line: u64,
+    /// 0 if the line is blank.
     fields: usize,
+}
+
+/// Whether every field of `record` that spans lines ends in a quote. `rest` is the file from the record on.
+fn closes_its_quotes(record: &StringRecord, rest: &str, separator: u8) -> bool {
+    let is_closed = |field: &str| {
+        let after = rest.split_once(&field.replace('"', "\"\"")).map(|(_, after)| after);
+        let after_quote = after.and_then(|after| after.trim_start().strip_prefix('"'));
+        after_quote.is_some_and(|after| after.is_empty() || after.starts_with([char::from(separator), '\n', ' ']))
+    };
+    record.iter().filter(|field| field.contains('\n')).all(is_closed)
 }
 
 impl Lines {
@@ -53,20 +65,17 @@ impl Lines {
             let mut record = record.map_err(Error::new)?;
             // The reader skips blank lines, and gives a record the position of the first that it skipped.
             let mut position = record.position().cloned().unwrap_or_else(csv::Position::new);
-            let skipped = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+            let rest = &text[position.byte() as usize..];
+            let skipped = rest.bytes().take_while(|&byte| byte == b'\n').count();
             if skipped > 0 {
-                lines.empty.push(EmptyLine { line: position.line(), fields: 1 });
+                lines.empty.push(EmptyLine { line: position.line(), fields: 0 });
                 position.set_line(position.line() + skipped as u64);
                 record.set_position(Some(position));
             }
-            if separator == b' ' && &record[0] == "#" {
-                // numpy's mark before a header is no column.
-                let position = record.position().cloned();
-                record = format!("#{}", record.iter().skip(1).collect::<Vec<_>>().join(" ")).split(' ').collect();
-                record.set_position(position);
-            }
+            let line = line_of(&record);
+            ensure!(closes_its_quotes(&record, rest, separator), "line {line}: a quote opens and is not closed");
             match extent(&record) {
-                0 => lines.empty.push(EmptyLine { line: line_of(&record), fields: record.len() }),
+                0 => lines.empty.push(EmptyLine { line, fields: record.len() }),
                 _ => lines.rows.push(record),
             }
         }
@@ -74,21 +83,75 @@ impl Lines {
     }
 }
 
-/// The separator under which most rows agree on a width, and that width.
-fn separator_and_width(text: &str) -> (u8, usize) {
-    let agreement = |separator: u8| {
-        let widths = records(text, separator).flatten().map(|record| extent(&record));
-        let mut widths: Vec<usize> = widths.filter(|&width| width > 0).take(SAMPLE).collect();
-        widths.sort_unstable();
-        let commonest = widths.chunk_by(usize::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len());
-        commonest.map(|run| (run.len(), separator, run[0]))
+/// The commonest width of the first rows, and how many have it, if `separator` parts them at all.
+fn agreement(text: &str, separator: u8) -> Option<(usize, usize)> {
+    let widths = records(text, separator).flatten().map(|record| extent(&record));
+    let mut widths: Vec<usize> = widths.filter(|&width| width > 0).take(SAMPLE).collect();
+    widths.sort_unstable();
+    let commonest = widths.chunk_by(usize::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len());
+    commonest.map(|run| (run[0], run.len()))
+}
+
+/// `text` with tabs for its runs of spaces, if it holds only numbers below its first line, as numpy writes them.
+fn spaces_as_tabs(text: &str) -> Option<String> {
+    let rows = text.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty());
+    let mut values = rows.skip(1).flat_map(str::split_whitespace).peekable();
+    let is_number = |value: &str| value.parse::<f64>().is_ok();
+    let is_one_row = values.peek().is_none() && text.split_whitespace().next_back().is_some_and(is_number);
+    let are_numbers = is_one_row || (values.peek().is_some() && values.all(is_number));
+    let tabbed = |line: &str| {
+        // numpy's mark before a header is no column.
+        let line = line.replacen("# ", "#", 1);
+        line.split_whitespace().collect::<Vec<_>>().join("\t") + "\n"
     };
-    // The last wins a tie, as a comma is then more likely a decimal mark.
-    let punctuated = [b',', b'|', b';', b'\t'].into_iter().filter_map(agreement).max_by_key(|&(rows, ..)| rows);
-    // Spaces separate only numbers, as numpy writes them.
-    let values = || text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
-    let spaced = || agreement(b' ').filter(|_| values().all(|value| value.parse::<f64>().is_ok()));
-    punctuated.or_else(spaced).map_or((b',', 1), |(_, separator, width)| (separator, width))
+    are_numbers.then(|| text.lines().map(tabbed).collect())
+}
+
+/// A table's text, split at the separator under which most rows agree on a width.
+struct Split {
+    lines: Lines,
+    separator: u8,
+    usual_width: usize,
+}
+
+impl Split {
+    fn of(text: &str) -> Result<Self> {
+        // The last wins a tie, as a comma is then more likely a decimal mark.
+        let agreements = SEPARATORS.into_iter().filter_map(|separator| Some((separator, agreement(text, separator)?)));
+        if let Some((separator, (usual_width, _))) = agreements.max_by_key(|&(_, (_, rows))| rows) {
+            return Ok(Self { lines: Lines::read(text, separator)?, separator, usual_width });
+        }
+        if let Some(tabbed) = spaces_as_tabs(text) {
+            let values = tabbed.lines().rfind(|line| !line.starts_with('#') && !line.is_empty());
+            let usual_width = values.map_or(1, |line| line.split('\t').count());
+            if usual_width > 1 {
+                return Ok(Self { lines: Lines::read(&tabbed, b'\t')?, separator: b' ', usual_width });
+            }
+        }
+        Ok(Self { lines: Lines::read(text, b',')?, separator: b',', usual_width: 1 })
+    }
+
+    /// Leaves out the `#` lines below the first row that cannot be rows themselves.
+    fn drop_later_comments(&mut self) {
+        let mut has_begun = false;
+        self.lines.rows.retain(|row| {
+            let is_marked = row[0].starts_with('#');
+            let is_no_row = self.separator == b' ' || (row.len() == 1 && self.usual_width > 1);
+            has_begun |= !is_marked;
+            !(has_begun && is_marked && is_no_row)
+        });
+    }
+}
+
+/// R saves its row numbers under no header at all. This gives them an empty one, as other data frames do.
+fn head_row_numbers(rows: &mut [StringRecord], width: usize) {
+    let [header, below @ ..] = rows else { return };
+    let counts = |(row, number): (&StringRecord, usize)| row[0] == number.to_string();
+    if header.len() + 1 == width && below.iter().zip(1..).all(counts) {
+        let position = header.position().cloned();
+        *header = std::iter::once("").chain(header.iter()).collect();
+        header.set_position(position);
+    }
 }
 
 /// Whether `row`, above a table that is `width` wide, is a comment or a few words of a title.
@@ -117,6 +180,11 @@ fn number_and_mark(text: &str) -> Option<(f64, Option<(char, bool)>)> {
     Some((number?, Some((mark, could_group))))
 }
 
+/// 1 for the word `true` and 0 for `false`.
+pub fn truth_value(word: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|known| word.eq_ignore_ascii_case(known)).map(|value| value as f64)
+}
+
 /// The mark that the plain cases use, or else the one that goes with the separator.
 fn decimal_mark(rows: &[StringRecord], separator: u8) -> Option<char> {
     let uses = |mark: char| {
@@ -132,20 +200,23 @@ fn decimal_mark(rows: &[StringRecord], separator: u8) -> Option<char> {
 impl Sheet {
     /// Finds the separator, and the table among the lines.
     pub fn parse(text: &str) -> Result<Self> {
-        let (separator, usual) = separator_and_width(text);
-        let Lines { mut rows, empty } = Lines::read(text, separator)?;
+        let mut split = Split::of(text)?;
+        split.drop_later_comments();
+        let Split { lines: Lines { mut rows, empty }, separator, usual_width: usual } = split;
         let titles = rows.iter().take_while(|row| is_title(row, usual)).count();
         let padded_title = rows[..titles].iter().find(|title| title.len() == usual).map(line_of);
         rows.drain(..titles);
         ensure!(!rows.is_empty(), "the file has no table");
+        head_row_numbers(&mut rows, usual);
         let end = extent(&rows[0]).max(usual);
         let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
-        let is_row = |empty: &&EmptyLine| empty.line > line_of(&rows[0]) && empty.fields >= end;
+        let is_row = |empty: &&EmptyLine| empty.line > line_of(&rows[0]) && empty.fields.max(1) >= end;
+        let empty_above = empty.iter().find(|empty| empty.line < line_of(&rows[0]) && empty.fields >= end);
         let mut sheet = Self {
             width: end - margin,
             had_index: false,
             empty_row: empty.iter().find(is_row).map(|empty| empty.line),
-            padded_title,
+            padded_title: padded_title.or(empty_above.map(|empty| empty.line)),
             margin,
             decimal_mark: decimal_mark(&rows, separator),
             rows,
@@ -199,6 +270,11 @@ impl Sheet {
             && (1..self.rows.len()).all(|row| self.field(row, 0).parse().is_ok_and(|number: u64| seen.insert(number)))
     }
 
+    /// The row numbers that a data frame saved, below its header.
+    pub fn index(&self) -> Option<Vec<&str>> {
+        self.had_index.then(|| self.rows[1..].iter().map(|row| &row[self.margin - 1]).collect())
+    }
+
     /// Whether the first row is 0, 1, 2, …, as data frames head columns that have no names.
     pub fn is_numbered(&self) -> bool {
         (0..self.width).all(|column| self.field(0, column) == column.to_string())
@@ -233,10 +309,9 @@ impl Sheet {
 
     /// The table as whole numbers from 0 to `most`, without any header.
     pub fn small_numbers(&self, most: u8) -> Result<(Size, Vec<u8>)> {
-        let value = |row: usize, column: usize| match self.field(row, column) {
-            word if word.eq_ignore_ascii_case("true") => Ok(Some(1.0)),
-            word if word.eq_ignore_ascii_case("false") => Ok(Some(0.0)),
-            _ => self.number(row, column),
+        let value = |row: usize, column: usize| match truth_value(self.field(row, column)) {
+            Some(value) => Ok(Some(value)),
+            None => self.number(row, column),
         };
         let named = (0..self.width).all(|column| matches!(value(0, column), Ok(None)));
         let numbered = self.width > usize::from(most) + 1 && self.is_numbered();

@@ -11,6 +11,9 @@ pub struct Encoder {
     /// The axes of a sample in training, if it was an array with several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<Vec<usize>>,
+    /// The places of the columns that training left out, counted from 0 among those that are not the label.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<usize>,
 }
 
 /// One column of a raw row.

@@ -37,7 +37,11 @@ pub fn check(source: &Design, circuit: &Circuit, built: &Task, plan: &Plan) -> R
         return Ok(Outcome::Skipped("the task gives no number of ticks".into()));
     };
     let target = whole_target(&task, picture, size)?;
-    let chance = if plan.updates == Updates::Generator { plan.chance } else { task.update_probability };
+    let chance = match plan.updates {
+        Updates::All => Chance::ALWAYS,
+        Updates::Port => task.update_probability,
+        Updates::Generator => plan.chance,
+    };
     let world = World { boundary: plan.boundary, chance, allocation: task.allocation.clone(), ..World::default() };
     let is_random = task.start == Start::Random || chance != Chance::ALWAYS;
     let samples = if is_random { (TRIAL_CELLS / size.cells()).clamp(1, TRIALS) } else { 1 };
@@ -53,6 +57,9 @@ pub fn check(source: &Design, circuit: &Circuit, built: &Task, plan: &Plan) -> R
     let mut setting = format!("on {size} cells with a {} boundary", plan.boundary);
     if chance != Chance::ALWAYS {
         setting += &format!(" and updates at {:.2}", f64::from(chance));
+    }
+    if task.start != built.start {
+        setting += ", from the start that it was learned from and not the one built in";
     }
     let mut fewest_wrong = usize::MAX;
     for round in 1..=rounds {

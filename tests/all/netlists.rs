@@ -51,6 +51,13 @@ fn a_classifier_stays_one_in_a_netlist() {
 }
 
 #[test]
+fn a_netlist_keeps_the_number_of_rules() {
+    let folder = Folder::new();
+    folder.run("emit W30,90,110 --to blif -o rules.blif");
+    assert_eq!(folder.load("rules.blif").circuit.ports().automaton().unwrap().rules, 3);
+}
+
+#[test]
 fn constants_have_their_width_and_the_rest_asks_for_yosys() {
     let folder = Folder::new();
     folder.write(
@@ -109,12 +116,23 @@ fn other_verilog_goes_through_yosys() {
         "output y); wire w [0:1]; assign w[0] = a; assign w[1] = ~b; assign y = w[0] & w[1];",
         "output reg y); always @* case ({a, b}) 2'b10: y = 1; default: y = 0; endcase",
         "output y); assign y = 4'h4 >> {a, b};",
+        "output y); assign w = {a, b}; assign y = w[1] & !w[0]; wire [1:0] w;",
+        "output y); wire [1:0] byte = {a, b} ^ (byte >> 1); assign y = &byte;",
+        "output y); wire [3:0] w; assign w[1:0] = {a, b}; wire [3:0] n = ~w; assign y = n[1:0] == 1;",
+        "output y); localparam S = \"(* /*\"; assign y = a > b;",
+        "output y); assign y = a; endmodule (* top *) module d(input a, b, output y); assign y = a > b;",
+        "output y); assign y = a > b; endmodule `ifdef OTHER module m(); endmodule `endif module top(input a, b, output y); m one (a, b, y);",
         "output y); part #(1) one (a, b, y); endmodule module part #(parameter N = 0) (input p, q, output r); assign r = p & (q ^ N);",
     ] {
         folder.write("a b.v", format!("module m(input a, b, {body} endmodule\n"));
         folder.shell("gatefold verify and.blif 'a b.v'");
     }
+    for (name, sum) in [("own.v", ""), ("other.v", "+ 0")] {
+        folder.write(name, format!("module m(input [0:2] a, output [0:2] y); assign y = (a & 3) {sum}; endmodule"));
+    }
+    assert_eq!(folder.load("own.v").circuit.ports(), folder.load("other.v").circuit.ports());
     for (body, cause) in [
+        ("output y); wire w = a + w; assign y = w;", "loop"),
         ("output reg y); always @(posedge a) y <= b;", "register"),
         ("output reg y); always @* if (a) y = b;", "latch"),
         ("output y); wire lost; assign y = a + lost;", "lost"),

@@ -5,7 +5,7 @@ use crate::common::*;
 /// Each option, with a value that is not its default.
 const VALUES: &str = "alloc=random alloc-per=sample any-range any-rule arch=frame board boundary=zero c-abi cells=5 \
     classes cone=0 conflicts=5 damage=1x1 data=table.csv dense effort=low engine=compiled errors from=rings.json goal=depth \
-    header=yes history init=seed iterations=3 label=a labels=labels.npy lanes=2 last-row load-rules lut=3 method=2024 \
+    header=no history init=seed iterations=3 label=a labels=labels.npy lanes=2 last-row load-rules lut=3 method=2024 \
     omega=2 paper pipeline=9 plot=plot.svg prefix=p_ read-visible resume rule=W9 samples=2 scale=3 seed=4 seeds=2 \
     shard=2/2 shifting show=1 size=8x1 soft steps=3 target=dot.cells task=hold test=table.csv test-labels=labels.npy \
     ticks=2 time-limit=0 update-probability=0.5 updates=port view=summary visible=1";
@@ -51,7 +51,7 @@ fn with_inputs() -> Folder {
     folder.write_array("labels.npy", &[40], &random_bits(40, 1));
     folder.write("points.csv", "x,y\n1,2\n");
     folder.write("dot.cells", "...\n.O.\n...");
-    folder.write("truth.csv", "0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
+    folder.write("truth.csv", "p,q,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
     folder.write("truth.toml", "kind = 'table'\n[task]\ndata = 'truth.csv'\n[training]\nprune_rounds = 1\n");
     folder.run("train classifier --iterations 1 -o rings.json");
     folder.run("run W30,90 --alloc random --size 16 --samples 4 --steps 9 --history -o diagram.npy");

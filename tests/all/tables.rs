@@ -46,7 +46,7 @@ fn the_names_of_the_model_settle_the_header() {
         ("# of cats,dogs,kind", "Dogs,# of cats"),
         ("# a,b,kind", "# b,a"),
         ("# a comment, with, commas\na,b,kind", "Survey of 2020\n\nb,a"),
-        ("0,1,2", "1,0"),
+        ("400,500,kind", "500,400"),
     ] {
         let summary = train(&folder, &format!("{header}\n{}", rows(",", ["up", "down"])), "");
         assert!(summary["notes"].to_string().contains("trained on 80 rows"), "{header}");
@@ -179,4 +179,94 @@ fn a_rare_class_is_not_hidden() {
     assert!(notes.contains("`kind`; 2 classes: rare, usual") && notes.contains("NO BETTER"), "{notes}");
     assert!(summary["accuracy"]["baseline"].as_f64().unwrap() > 0.9);
     assert!(summary["accuracy"]["worst_recall"].as_f64().unwrap() < 0.5);
+}
+
+#[test]
+fn numbered_and_unnamed_columns_are_not_guessed() {
+    let folder = Folder::new();
+    let rows = rows(",", ["up", "down"]);
+    train(&folder, &format!("0,1,2\n{rows}"), "");
+    assert_eq!(classes(&folder, "0,1\n1,8\n8,1\n"), ["down", "up"]);
+    refuses_to_predict(&folder, "1,0\n1,8\n", "--header");
+    train(&folder, &format!("x1,x2,kind\n{rows}"), "");
+    refuses_to_predict(&folder, "height,weight\n1,8\n", "the column `x1` is missing");
+    train(&folder, &rows, "");
+    refuses_to_predict(&folder, "0,1\n1,8\n", "--header");
+    refuses_to_predict(&folder, "NA,NA\n1,8\n", "missing");
+    refuses_to_predict(&folder, ",\n1,8\n", "line 1: the row is empty");
+    train(&folder, &rows.lines().zip(0..).map(|(row, n)| format!("n{n},{row}\n")).collect::<String>(), "");
+    assert_eq!(classes(&folder, "n1,8,1\nn2,1,8\n"), classes(&folder, "8,1\n1,8\n"));
+}
+
+#[test]
+fn tables_from_numpy_and_r_give_the_same_model() {
+    let folder = Folder::new();
+    let clean = rows(",", ["1", "0"]);
+    let model = |table: String| {
+        train(&folder, &table, "");
+        folder.load("model.json")
+    };
+    let wanted = model(format!("a,b,kind\n{clean}"));
+    let numbered: String = clean.lines().zip(1..).map(|(row, n)| format!("\"{n}\",{row}\n")).collect();
+    for table in [
+        format!("a b kind\n{}", rows(" ", ["1", "0"])),
+        format!(
+            "# a b kind\n{}# the end of it\n",
+            rows("   ", ["1", "0"]).replace('\n', " \n  ").trim_end_matches(' ')
+        ),
+        format!("a,b,kind\n# measured twice\n{clean}"),
+        format!("\"a\",\"b\",\"kind\"\n{numbered}"),
+    ] {
+        assert!(model(table.clone()).circuit.logic() == wanted.circuit.logic(), "{table}");
+    }
+    assert_eq!(classes(&folder, "a,b,note\n8,1,\"two\nlines, \"\"quoted\"\"\"\n1,8,x\n"), ["1", "0"]);
+    refuses_to_predict(&folder, "a,b,note\n8,1,\"big\n1,8,x\n", "line 2: a quote");
+    refuses_to_predict(&folder, "a,b,note\n8,1,\"big\n1,8,\"small\n2,2,x\n", "line 2: a quote");
+}
+
+#[test]
+fn words_are_found_in_another_spelling() {
+    let folder = Folder::new();
+    let table = |[no, yes]: [&str; 2], point: &str| {
+        let row = |n: usize| format!("{},{},{}{point}\n", [no, yes][n % 2], n * 7 % 30, n % 2);
+        format!("flag,b,kind\n{}", (0..60).map(row).collect::<String>())
+    };
+    let tested = |test: String| {
+        folder.write("test.csv", test);
+        train(&folder, &table(["False", "True"], ""), "--test test.csv")
+    };
+    assert_eq!(tested(table(["FALSE", "TRUE"], ".0"))["accuracy"]["hard"], 1.0);
+    assert!(tested(table(["no", "True"], ""))["notes"].to_string().contains("30 test rows hold a category"));
+    assert!(train(&folder, &table(["yes", "Yes"], ""), "")["notes"].to_string().contains("`Yes` and `yes`"));
+}
+
+#[test]
+fn labels_apart_stay_in_step() {
+    let folder = Folder::new();
+    let lines = |header: &str, row: &dyn Fn(usize) -> String| {
+        std::iter::once(header.into()).chain((0..40).map(row)).collect::<Vec<String>>().join("\n")
+    };
+    let command = "train classifier --data x.csv --labels y.csv -o model.json";
+    folder.write("x.csv", lines("a,b", &|n| if n == 3 { ",".into() } else { format!("{n},{}", n % 7) }));
+    folder.write("y.csv", lines("kind", &|n| if n == 30 { "\"\"".into() } else { (n % 2).to_string() }));
+    folder.refuses(command, "line 32 of the labels");
+    folder.write("x.csv", lines(",a,b", &|n| format!("{n},{n},{}", n % 7)));
+    folder.write("y.csv", lines(",kind", &|n| format!("{},{}", 39 - n, n % 2)));
+    folder.refuses(command, "different row numbers");
+}
+
+#[test]
+fn the_split_is_fair() {
+    let (folder, mut random) = (Folder::new(), random(3));
+    let varied: String = (1..=200).map(|n| format!("{n},{},{}\n", n % 7, n > 100)).collect();
+    let summary = train(&folder, &format!("a,b,kind\n{}{varied}", "0,0,false\n".repeat(800)), "");
+    assert!(summary["notes"].to_string().contains("tested on 40 held out"), "{summary}");
+
+    // The labels are noise, but sorted, so the row numbers would give them away.
+    let row = |n: usize| format!("{n},{n},{},{},{}\n", random.random::<u16>(), random.random::<u16>(), n / 150);
+    let noise = format!("Unnamed: 0,ID,a,b,kind\n{}", (0..300).map(row).collect::<String>());
+    train(&folder, &noise, "--seed 3");
+    assert_eq!(columns(&folder).len(), 2);
+    let again = folder.run("train classifier --data table.csv --from model.json --iterations 300 -o again.json");
+    assert!(again["accuracy"]["hard"].as_f64().unwrap() < 0.7, "{again}");
 }

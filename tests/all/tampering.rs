@@ -153,6 +153,19 @@ fn the_task_is_checked_as_it_is_built() {
     {
         assert_eq!(task(arguments), "failed", "{arguments}");
     }
+    // A cell that lives only right of a live one and dies of age: all die out, unless they tick together.
+    folder.write("dying.blif", ".inputs c0_p3 c0_p4\n.outputs next0\n.names c0_p3 c0_p4 next0\n10 1\n.end\n");
+    let mut dying = folder.load("dying.blif");
+    dying.task = folder.load("checkerboard.json").task;
+    dying.task.target.as_mut().unwrap().values.fill(0);
+    dying.task.boundary = gatefold::grid::Boundary::Wrap;
+    dying.task.update_probability = "0.6".parse().unwrap();
+    dying.task.ticks = Some(400);
+    dying.task.conditions.clear();
+    gatefold::formats::save(&dying, &folder.path("dying.json")).unwrap();
+    assert_eq!(task("dying.json --updates generator"), "passed");
+    assert_eq!(task("dying.json --updates all"), "failed");
+
     folder.exits(1, "train life --paper --iterations 1 -o missed.json");
     assert_eq!(task("missed.json"), "failed");
 }

@@ -60,7 +60,8 @@ impl Pattern {
     pub fn read(path: &Path) -> Result<Self> {
         let text = files::text(&files::gunzip(files::read(path)?)?);
         match format_of(path).as_str() {
-            "lif" | "life" => lif::parse(&text),
+            // Older collections keep RLE under these names too.
+            "lif" | "life" if !text.lines().any(|line| line.starts_with('x')) => lif::parse(&text),
             "cells" => plaintext::parse(&text),
             "mc" => macrocell::parse(&text),
             _ => rle::parse(&text),
@@ -85,7 +86,7 @@ impl Pattern {
 
     /// Takes in a rule with its grid, such as `B3/S23:T30,20`.
     fn set_rule(&mut self, text: &str) -> Result<()> {
-        let text = text.trim().trim_end_matches(',');
+        let text = text.split('#').next().unwrap_or(text).trim().trim_end_matches(',');
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
         self.rule = Some(rule.trim().into());
         self.topology = if grid.trim().is_empty() { Topology::default() } else { grid.trim().parse()? };

@@ -15,6 +15,8 @@ struct Reader {
     width: i64,
     height: i64,
     position: Option<Point>,
+    /// Whether any other line has come, after which Golly takes a `#CXRLE` line for a comment.
+    past_settings: bool,
     /// Whether cells have begun, after which a line is no header.
     in_cells: bool,
     /// The next cell, counted from the first.
@@ -44,7 +46,8 @@ impl Reader {
     /// Returns whether the pattern ends in this line.
     fn read_line(&mut self, line: &str) -> Result<bool> {
         let is_header = line.contains('=') && line.starts_with(['x', 'X']);
-        match (line.strip_prefix("#r"), line.strip_prefix("#CXRLE")) {
+        self.past_settings |= !line.is_empty() && !line.starts_with("#CXRLE");
+        match (line.strip_prefix("#r"), line.strip_prefix("#CXRLE").filter(|_| !self.past_settings)) {
             _ if line.is_empty() || (self.in_cells && line.starts_with('#')) => {}
             (Some(rule), _) => self.pattern.set_rule(rule)?,
             (_, Some(settings)) => self.read_settings(settings)?,
@@ -102,7 +105,7 @@ impl Reader {
                 ('0'..='9', _) => {}
                 ('$', _) => self.cursor = Point { x: 0, y: self.cursor.y + length },
                 ('b' | '.', _) | ('B' | 'D', true) => self.cursor.x += length,
-                ('o' | 'A' | 'x' | 'y' | 'z', _) | ('C' | 'E', true) => {
+                ('o' | 'A' | 'x' | 'y', _) | ('C' | 'E', true) => {
                     let start = corner.moved(self.cursor.x, self.cursor.y);
                     self.pattern.cells.add(Segment { start, length })?;
                     self.cursor.x += length;

@@ -5,7 +5,7 @@ use super::tokens::Token;
 use crate::circuit::Truth;
 use crate::error::{Locate, Result, bail, ensure};
 use crate::formats::netlist::{Function, Net, Netlist};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const DEEPEST: usize = 200;
 const WIDEST: usize = 1 << 20;
@@ -65,6 +65,8 @@ struct Reader<'a> {
     netlist: Netlist,
     /// Each declared name, with its range if it is a vector.
     signals: FxHashMap<&'a str, Option<Range>>,
+    /// The names that were taken for one bit, as nothing had declared them.
+    implicit: FxHashSet<&'a str>,
     ports: Vec<Port<'a>>,
     /// Whether reading stopped at something that this reader does not know.
     is_beyond: bool,
@@ -175,6 +177,10 @@ impl<'a> Reader<'a> {
         let range = self.range()?;
         loop {
             let name = self.name()?;
+            if range.is_some() && self.implicit.contains(name) {
+                self.is_beyond = true;
+                bail!("the vector `{name}` is declared after its use");
+            }
             self.signals.insert(name, range);
             let nets = self.nets(name, range);
             if self.peek(0) == "=" {
@@ -274,6 +280,9 @@ impl<'a> Reader<'a> {
             return Ok(constant);
         }
         let name = self.name()?;
+        if !self.signals.contains_key(name) {
+            self.implicit.insert(name);
+        }
         let range = self.range()?.or(self.signals.get(name).copied().flatten());
         Ok(Expression::Nets(self.nets(name, range)))
     }

@@ -26,6 +26,7 @@ pub fn tokens(mut text: &str) -> Result<Vec<Token<'_>>> {
             "(*" if !text[2..].trim_start().starts_with(')') => (closed("*)")?, false),
             "||" | "&&" | "~^" | "^~" => (2, true),
             _ if IGNORED.iter().any(|name| text.starts_with(name)) => (until(&|c| c == '\n'), false),
+            _ if first == '"' => (string_length(text), true),
             _ if first == '\\' => (until(&char::is_whitespace), true),
             _ if in_word(first) => (until(&|c| !in_word(c)), true),
             _ => (first.len_utf8(), !first.is_whitespace()),
@@ -37,4 +38,15 @@ pub fn tokens(mut text: &str) -> Result<Vec<Token<'_>>> {
         text = &text[length..];
     }
     Ok(tokens)
+}
+
+/// The length of the string that `text` starts with.
+fn string_length(text: &str) -> usize {
+    let mut is_escaped = false;
+    let ends = |c: char| {
+        let ends = c == '\n' || (c == '"' && !is_escaped);
+        is_escaped = c == '\\' && !is_escaped;
+        ends
+    };
+    text[1..].find(ends).map_or(text.len(), |at| at + 2)
 }

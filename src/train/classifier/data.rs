@@ -5,6 +5,7 @@ use super::features::Feature;
 use super::labelled::{Labelled, Source, Unsettled};
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::formats::columns::{Input, Unseen};
+use crate::formats::words::Vocabulary;
 use crate::lanes::chance::hash;
 use crate::model::Design;
 use crate::random;
@@ -87,10 +88,21 @@ impl Data {
             let name = path.file_name().unwrap_or_default().display();
             let (trained, tested) = (data.training.classes.len(), data.held_out.classes.len());
             data.notes = vec![format!("trained on {trained} rows; tested on {tested} of {name}")];
+            notes.extend(data.describe_unseen());
         }
         data.notes.insert(0, format!("{}; {}", table.describe_labels(), describe_classes(&data.class_names)));
         data.notes.extend(notes);
+        data.notes.extend(describe_twins(&data.class_names, "classes"));
         Ok(data)
+    }
+
+    /// Says so if test rows hold categories that training never saw.
+    fn describe_unseen(&self) -> Option<String> {
+        let first = self.held_out.values.iter().position(|value| value.is_nan())?;
+        let name = self.encoder.columns[first % self.held_out.width()].name();
+        let rows = self.held_out.values.chunks(self.held_out.width());
+        let count = rows.filter(|row| row.iter().any(|value| value.is_nan())).count();
+        Some(format!("{count} test rows hold a category that training never saw, the first in the column `{name}`"))
     }
 
     fn of_table(
@@ -107,6 +119,9 @@ impl Data {
         let all = Samples { values, classes: table.classes(&class_names)? };
         let mut data = Self::split(features, &all, class_names, hold_out, plan, seed)?;
         data.encoder.shape = table.rows.shape.clone().filter(|_| features.len() == table.rows.width);
+        let others = table.rows.width - usize::from(table.label_column().is_some());
+        let read: FxHashSet<usize> = features.iter().map(|feature| feature.position).collect();
+        data.encoder.left_out = (0..others).filter(|position| !read.contains(position)).collect();
         Ok(data)
     }
 
@@ -143,7 +158,7 @@ impl Data {
 
         let label_name = training.label_column().and_then(|column| training.rows.name(column));
         let test = match (labels, label_name.filter(|_| rows.name(0).is_some())) {
-            (Some(labels), _) => Labelled::apart(rows, labels)?,
+            (Some(labels), _) => Labelled::apart(rows, labels, plan)?,
             (None, Some(name)) => {
                 let column = rows.column(name)?.ok_or_else(|| error!("the column `{name}` is missing"))?;
                 Labelled::within(rows, column)
@@ -172,11 +187,13 @@ impl Data {
         let feature = |(column, own): (usize, &Column)| Feature {
             name: own.name().into(),
             column,
+            position: column,
             categories: own.categories().map(Vec::from),
         };
         let features: Vec<Feature> = self.encoder.columns.iter().enumerate().map(feature).collect();
         self.training.renumber(&features, encoder);
         self.held_out.renumber(&features, encoder);
+        self.notes.push("unless it learned from these same rows, the --from model may have seen the test rows".into());
         Ok(Self { encoder: encoder.clone(), ..self })
     }
 
@@ -186,8 +203,12 @@ impl Data {
         let values: Vec<f64> = (0..2 * 3000).map(|_| f64::from(random.random_range(0_u8..64))).collect();
         let ring = |point: &[f64]| (((point[0] - 31.5).hypot(point[1] - 31.5) / 15.0) as usize).min(2);
         let all = Samples { classes: values.chunks(2).map(ring).collect(), values };
-        let features =
-            [(0, "x"), (1, "y")].map(|(column, name)| Feature { name: name.into(), column, categories: None });
+        let features = [(0, "x"), (1, "y")].map(|(column, name)| Feature {
+            name: name.into(),
+            column,
+            position: column,
+            categories: None,
+        });
         let names = ["centre", "middle", "outside"].map(String::from);
         let mut data = Self::split(&features, &all, names.into(), true, plan, seed)?;
         let about =
@@ -207,7 +228,7 @@ impl Data {
     ) -> Result<Self> {
         let mut order: Vec<usize> = (0..all.classes.len()).collect();
         order.shuffle(&mut random::stream(&[seed, 1]));
-        let (held_out, training) = if hold_out { choose_held_out(&all.keys(), &order) } else { (Vec::new(), order) };
+        let (held_out, training) = if hold_out { choose_held_out(all, &order) } else { (Vec::new(), order) };
         let mut training = all.pick(&training);
         let mut held_out = all.pick(&held_out);
 
@@ -215,7 +236,8 @@ impl Data {
         let fit = |(index, feature): (usize, &Feature)| {
             feature.fit(training.values[index..].iter().step_by(features.len()).copied().collect(), thresholds)
         };
-        let encoder = Encoder { columns: features.iter().enumerate().map(fit).collect::<Result<_>>()?, shape: None };
+        let columns = features.iter().enumerate().map(fit).collect::<Result<_>>()?;
+        let encoder = Encoder { columns, shape: None, left_out: Vec::new() };
         ensure!(encoder.bits() >= 2, "the columns give fewer than two input bits");
         training.renumber(features, &encoder);
         held_out.renumber(features, &encoder);
@@ -243,34 +265,60 @@ fn read_features(table: &Labelled, notes: &mut Vec<String>) -> Result<Vec<Featur
     for (position, column) in (0..rows.width).filter(|&column| Some(column) != table.label_column()).enumerate() {
         let feature = Feature::read(rows, column, position)?;
         ensure!(names.insert(feature.name.clone()), "two columns have the header `{}`", feature.name);
-        if feature.is_identifier(rows.count) {
-            notes.push(format!(
-                "the column `{}` is left out, as most rows have a word of their own there",
-                feature.name
-            ));
-        } else {
-            features.push(feature);
+        let name = &feature.name;
+        if let Some(reason) = feature.identifies(rows) {
+            let column =
+                if name.is_empty() { format!("column {}", column + 1) } else { format!("the column `{name}`") };
+            notes.push(format!("{column} is left out, as {reason}"));
+            continue;
         }
+        if feature.counts(rows) {
+            notes.push(format!(
+                "the column `{name}` goes up by 1 a row; if it only numbers them, it flatters the accuracy"
+            ));
+        }
+        let kind = format!("categories of `{name}`");
+        notes.extend(feature.categories.as_ref().and_then(|words| describe_twins(words, &kind)));
+        features.push(feature);
     }
     ensure!(!features.is_empty(), "no column beside the label holds numbers, or words that rows share");
     Ok(features)
 }
 
-/// The rows to hold out and those to train on, each in `order`. Rows with the same key stay together.
-fn choose_held_out(keys: &[u64], order: &[usize]) -> (Vec<usize>, Vec<usize>) {
-    let mut copies: FxHashMap<u64, usize> = FxHashMap::default();
-    for &key in keys {
-        *copies.entry(key).or_default() += 1;
+/// The rows to hold out and those to train on, each in `order`.
+///
+/// Every fifth of the different rows of each class is held out, with its copies. No seed takes part, so that a model
+/// which trains on from another is not tested on that one's training rows.
+fn choose_held_out(all: &Samples, order: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let keys = all.keys();
+    let mut groups: FxHashMap<u64, Group> = FxHashMap::default();
+    for (&key, &class) in keys.iter().zip(&all.classes) {
+        let group = groups.entry(key).or_insert(Group { class, key, copies: 0 });
+        group.class = group.class.min(class);
+        group.copies += 1;
     }
-    let mut room = if copies.len() < FEWEST_ROWS_TO_SPLIT { 0 } else { keys.len() / HELD_OUT_ONE_IN };
-    let mut held_keys = FxHashSet::default();
-    for &row in order {
-        let key = keys[row];
-        if copies[&key] <= room && held_keys.insert(key) {
-            room -= copies[&key];
-        }
+    let mut groups: Vec<Group> = groups.into_values().collect();
+    groups.retain(|group| group.copies <= keys.len() / HELD_OUT_ONE_IN);
+    if groups.len() < FEWEST_ROWS_TO_SPLIT {
+        groups.clear();
     }
+    groups.sort_unstable_by_key(|group| (group.class, group.key));
+    let held_out = groups.iter().skip(HELD_OUT_ONE_IN / 2).step_by(HELD_OUT_ONE_IN);
+    let held_keys: FxHashSet<u64> = held_out.map(|group| group.key).collect();
     order.iter().partition(|&&row| held_keys.contains(&keys[row]))
+}
+
+/// Rows with equal values.
+struct Group {
+    /// The first of their classes.
+    class: usize,
+    key: u64,
+    copies: usize,
+}
+
+fn describe_twins(words: &[String], kind: &str) -> Option<String> {
+    let [one, other] = Vocabulary::new(words).twins()?;
+    Some(format!("`{one}` and `{other}` count as different {kind}; if they are one, spell them alike"))
 }
 
 fn describe_classes(names: &[String]) -> String {

@@ -3,6 +3,7 @@
 use crate::error::{Result, bail, ensure};
 use crate::formats::columns::Input;
 use crate::formats::dataset::Rows;
+use crate::formats::header::is_same_name;
 use crate::task::Column;
 use std::collections::BTreeSet;
 
@@ -13,12 +14,16 @@ const MOST_CATEGORIES: usize = 1024;
 const MOST_NUMBERED_CATEGORIES: usize = 6;
 /// In a shorter table, a word that few rows share may still be a category.
 const FEWEST_ROWS_OF_IDENTIFIERS: usize = 20;
+/// Headers of a column that numbers the rows.
+const ROW_NUMBERS: [&str; 6] = ["id", "index", "row", "no", "no.", "#"];
 
 /// A column of the table that is an input.
 pub struct Feature {
     pub name: String,
     /// Its position in the table.
     pub column: usize,
+    /// The same, among the columns that are not the label.
+    pub position: usize,
     /// Its words in sorted order, unless it holds numbers.
     pub categories: Option<Vec<String>>,
 }
@@ -28,16 +33,39 @@ impl Feature {
     pub fn read(rows: &Rows, column: usize, position: usize) -> Result<Self> {
         let name = rows.name(column).map_or(format!("x{position}"), String::from);
         let categories = if rows.holds_only_numbers() { None } else { categories(rows, column)? };
-        Ok(Self { name, column, categories })
+        Ok(Self { name, column, position, categories })
     }
 
-    /// Whether most rows have a word of their own, which can tell nothing about any other row.
-    pub fn is_identifier(&self, rows: usize) -> bool {
-        rows >= FEWEST_ROWS_OF_IDENTIFIERS && self.categories.as_ref().is_some_and(|words| 2 * words.len() > rows)
+    /// Why the column names its rows, and so can tell nothing about any other row, if it does.
+    pub fn identifies(&self, rows: &Rows) -> Option<&'static str> {
+        if self.name.is_empty() || self.name.starts_with("Unnamed: ") {
+            return Some("it has no header, like the index of a data frame");
+        }
+        if rows.count < FEWEST_ROWS_OF_IDENTIFIERS {
+            return None;
+        }
+        if let Some(words) = &self.categories {
+            return (2 * words.len() > rows.count).then_some("most rows have a word of their own there");
+        }
+        let has_such_header = ROW_NUMBERS.iter().any(|header| is_same_name(&self.name, header));
+        let mut seen = BTreeSet::new();
+        let is_own_number = |row: usize| self.whole_number(rows, row).is_some_and(|number| seen.insert(number));
+        (has_such_header && (0..rows.count).all(is_own_number)).then_some("it numbers the rows")
+    }
+
+    /// Whether its numbers go up by 1 from each row to the next.
+    pub fn counts(&self, rows: &Rows) -> bool {
+        let Some(first) = self.whole_number(rows, 0) else { return false };
+        let follows = |row: usize| self.whole_number(rows, row) == first.checked_add(row as i64);
+        rows.count >= FEWEST_ROWS_OF_IDENTIFIERS && (1..rows.count).all(follows)
+    }
+
+    fn whole_number(&self, rows: &Rows, row: usize) -> Option<i64> {
+        rows.maybe_number(row, self.column).ok()?.filter(|number| number.fract() == 0.0).map(|number| number as i64)
     }
 
     pub fn input(&self) -> Input<'_> {
-        Input { name: &self.name, categories: self.categories.as_deref() }
+        Input { name: &self.name, position: self.position, categories: self.categories.as_deref() }
     }
 
     /// The encoder's column for the raw `values` of the training rows.

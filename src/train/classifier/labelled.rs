@@ -5,7 +5,8 @@ use crate::error::{Locate, Result, bail, ensure, error};
 use crate::formats::dataset::{Archive, Rows};
 use crate::formats::files;
 use crate::formats::header::{LABELS, Labels};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::formats::words::Vocabulary;
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
 const MOST_CLASSES: usize = 1024;
@@ -87,10 +88,11 @@ impl Labelled {
             (None, Some(label)) => Labels::Named(label),
             (None, None) => Labels::Usual,
         };
-        rows.find_header(plan.header, place)?;
+        let is_said_of_labels = !rows.is_csv() && labels.as_ref().is_some_and(Rows::is_csv);
+        rows.find_header(plan.header.filter(|_| !is_said_of_labels), place)?;
         ensure!(rows.count > 0, "the table has no rows");
         if let Some(labels) = labels {
-            return Self::apart(rows, labels);
+            return Self::apart(rows, labels, plan);
         }
         ensure!(rows.width > 1, "the table has no column beside the label");
         let mut column = None;
@@ -114,16 +116,17 @@ impl Labelled {
     }
 
     /// Rows whose header is settled, and a table with a label for each.
-    pub fn apart(rows: Rows, mut labels: Rows) -> Result<Self> {
+    pub fn apart(rows: Rows, mut labels: Rows, plan: &ClassifierPlan) -> Result<Self> {
         // A data frame heads its only column with 0, which looks like a label.
         let is_numbered = labels.count == rows.count + 1 && labels.text(0, 0).is_ok_and(|first| first == "0");
-        let said = (is_numbered && labels.is_csv()).then_some(true);
+        let said = plan.header.filter(|_| !rows.is_csv()).or(is_numbered.then_some(true)).filter(|_| labels.is_csv());
         labels.find_header(said, Labels::Usual).at("the labels")?;
         ensure!(
             (labels.count, labels.width) == (rows.count, 1),
             "there are {} rows, but the labels are {} by {}", rows.count, labels.count, labels.width;
             "give one label for each row; if the table starts with a header of numbers, add --header yes"
         );
+        rows.check_in_step_with(&labels)?;
         Ok(Self { rows, apart: Some(labels), column: 0 })
     }
 
@@ -177,11 +180,12 @@ impl Labelled {
     /// Each row's position among `names`.
     pub fn classes(&self, names: &[String]) -> Result<Vec<usize>> {
         let labels = self.labels();
-        let positions: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+        let vocabulary = Vocabulary::new(names);
         let class = |row: usize| {
             let name = labels.text(row, self.column)?;
-            let position = positions.get(&*name).copied();
-            position.ok_or_else(|| error!("{}: `{name}` never occurred in training", labels.place(row, self.column)))
+            let position = vocabulary.position(&name);
+            let place = || labels.place(row, self.column);
+            position.ok_or_else(|| error!("{}: the label `{name}` never occurred in training", place()))
         };
         (0..labels.count).map(class).collect()
     }
