@@ -57,7 +57,7 @@ fn bands_whose_rows_do_not_divide_evenly() {
 
 #[test]
 fn groups_of_samples() {
-    assert!(agrees(Size::new(3, 16).unwrap(), 1100, 700, Boundary::Wrap, 0.5) > 1);
+    assert!(agrees(Size::new(3, 4).unwrap(), 1100, 6000, Boundary::Wrap, 0.5) > 1);
 }
 
 #[test]
