@@ -1,7 +1,9 @@
 //! Seeded generators. Each use names its own stream, so no result depends on the order of work.
 
-use crate::lanes::chance::hash;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
+
+// Emitted kernels draw their update masks with it too, so its text is part of the runtime.
+pub use crate::lanes::chance::hash;
 
 /// A named algorithm, so that seeds keep their meaning across releases of `rand`.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
@@ -9,4 +11,17 @@ pub type Random = rand::rngs::Xoshiro256PlusPlus;
 /// The generator that belongs to `keys`.
 pub fn stream(keys: &[u64]) -> Random {
     Random::seed_from_u64(hash(keys))
+}
+
+/// One of `choices`, each as likely as its weight says.
+pub fn weighted<T: Copy>(random: &mut Random, choices: &[(T, u32)]) -> T {
+    let total: u32 = choices.iter().map(|(_, weight)| weight).sum();
+    let mut draw = random.random_range(0..total);
+    for &(choice, weight) in choices {
+        if draw < weight {
+            return choice;
+        }
+        draw -= weight;
+    }
+    unreachable!("the draw is below the sum of the weights")
 }

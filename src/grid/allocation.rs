@@ -2,7 +2,7 @@
 
 use super::Size;
 use crate::error::{Result, bail, ensure};
-use crate::lanes::chance::hash;
+use crate::random::hash;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 

@@ -2,7 +2,7 @@
 
 use super::Size;
 use crate::error::{Error, Result, ensure, error};
-use crate::lanes::chance::hash;
+use crate::random::hash;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 

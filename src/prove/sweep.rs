@@ -2,7 +2,7 @@
 
 use super::sat::{Answer, compare};
 use crate::circuit::{Builder, Lit, Logic};
-use crate::lanes::chance::hash;
+use crate::random::hash;
 use crate::random::{self, Random};
 use rand::Rng;
 use rustc_hash::FxHashMap;

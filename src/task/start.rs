@@ -3,7 +3,7 @@
 use crate::circuit::Automaton;
 use crate::error::{Result, ensure};
 use crate::grid::{Size, States};
-use crate::lanes::chance::hash;
+use crate::random::hash;
 use serde::{Deserialize, Serialize};
 
 /// How state 0 is made.

@@ -1,12 +1,10 @@
 //! Learning: recipes, the gradient engine, the search for an exact model, and task pruning.
 
-mod board;
 mod classifier;
 mod descent;
 pub mod eca;
 mod engine;
 mod keys;
-mod lesson;
 mod maths;
 mod nuca;
 mod plan;
@@ -15,6 +13,9 @@ mod resume;
 mod search;
 mod session;
 pub mod soft;
+mod specification;
+mod stimulus;
+mod trace;
 mod wiring;
 
 pub use classifier::ClassifierPlan;
@@ -27,11 +28,11 @@ use crate::circuit::Space;
 use crate::error::{Result, ensure};
 use crate::model::Design;
 use crate::progress::{Progress, notify};
-use lesson::Lesson;
 use plan::Plan;
-use search::Draft;
 use session::Session;
+use specification::Specification;
 use std::time::{Duration, Instant};
+use trace::Candidate;
 
 /// How to run a recipe.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +115,7 @@ pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<D
 }
 
 fn run(plan: &Plan, session: Session, options: &Options, progress: Progress) -> Result<Design> {
-    let examples = if let Lesson::Table { examples, .. } = &plan.lesson { Some(examples) } else { None };
+    let examples = if let Specification::Table { examples, .. } = &plan.spec { Some(examples) } else { None };
     let Plan { task, ports, shape, training, paper, from, .. } = plan;
     let fingerprint = resume::fingerprint(&(task, examples, ports, shape, training, paper, from, options.seed));
     plan.warnings.iter().for_each(|warning| notify(progress, warning));
@@ -140,45 +141,45 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
     let logic = source.circuit.logic();
     let mut notes = Vec::new();
     let mut warnings = Vec::new();
-    let failure = |lesson: &Lesson| {
+    let failure = |spec: &Specification| {
         let channels = automaton.channels.len();
         ensure!(
-            lesson.visible() <= channels,
+            spec.visible() <= channels,
             "the task has {} visible channels, but the circuit has {channels}",
-            lesson.visible()
+            spec.visible()
         );
-        Ok(lesson.find_failure(&Draft::new(logic.clone(), lesson.visible()), options.seed).map(|(_, wrong)| wrong))
+        Ok(spec.find_failure(&Candidate::new(logic.clone(), spec.visible()), options.seed).map(|failure| failure.wrong))
     };
-    let (task, lesson) = match plan::table_task(&recipe.task, &mut notes)? {
+    let (task, spec) = match plan::table_task(&recipe.task, &mut notes)? {
         Some((task, examples)) => {
             ensure!(
                 examples.widths().1 == automaton.channels.len(),
                 "the circuit and the examples differ in their channels"
             );
-            (task, Lesson::table(examples))
+            (task, Specification::table(examples))
         }
         None => {
             let mut task = plan::picture_task(&recipe.task, &mut warnings)?;
             for condition in std::mem::take(&mut task.conditions) {
                 let trial = task.trial(&condition)?;
-                match failure(&Lesson::picture(std::slice::from_ref(&trial), &automaton.channels)?)? {
+                match failure(&Specification::picture(std::slice::from_ref(&trial), &automaton.channels)?)? {
                     None => task.conditions.push(condition),
                     Some(wrong) => notes.push(format!("left out, as the source has {wrong} wrong bits there: {trial}")),
                 }
             }
             notes.extend(task.trials()?.iter().map(|trial| format!("required: {trial}")));
-            let lesson = Lesson::picture(&task.trials()?, &automaton.channels)?;
-            (task, lesson)
+            let spec = Specification::picture(&task.trials()?, &automaton.channels)?;
+            (task, spec)
         }
     };
-    if failure(&lesson)?.is_some() {
+    if failure(&spec)?.is_some() {
         notes.push("the source did not do the task itself, so repair came first".into());
     }
-    let session = Session::from_circuit(logic.clone(), &lesson, options.seed);
+    let session = Session::from_circuit(logic.clone(), &spec, options.seed);
     let training = Training { attempts: 0, ..recipe.training.clone() };
     let (ports, shape) = (source.circuit.ports().clone(), NetworkPlan::default());
     let mut design = run(
-        &Plan { task, lesson, ports, shape, training, paper: false, from: None, notes, warnings },
+        &Plan { task, spec, ports, shape, training, paper: false, from: None, notes, warnings },
         session,
         options,
         progress,

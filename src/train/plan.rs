@@ -2,8 +2,8 @@
 
 use super::Options;
 use super::engine::Objective;
-use super::lesson::Lesson;
 use super::recipe::{NetworkPlan, Recipe, TaskPlan, Training};
+use super::specification::Specification;
 use super::wiring;
 use crate::circuit::{Automaton, Ports, Space, WINDOW};
 use crate::error::{Locate, Result, bail, ensure, error};
@@ -20,7 +20,7 @@ const STEP_LIMIT: usize = 1 << 29;
 /// A logic network's training, ready to start.
 pub(super) struct Plan {
     pub task: Task,
-    pub lesson: Lesson,
+    pub spec: Specification,
     pub ports: Ports,
     pub shape: NetworkPlan,
     pub training: Training,
@@ -48,11 +48,11 @@ impl Plan {
             .map(|from| from.relaxed().cloned().ok_or_else(|| error!("the --from model has no logits")));
         let (from, mut notes) = (from.transpose()?, Vec::new());
         let mut warnings = Vec::new();
-        let (task, lesson, channels) = if let Some((task, examples)) = table_task(&recipe.task, &mut notes)? {
+        let (task, spec, channels) = if let Some((task, examples)) = table_task(&recipe.task, &mut notes)? {
             let channels = examples.widths().1;
             let is_agreed = recipe.task.swapped || shape.channels.is_none_or(|given| given == channels);
             ensure!(is_agreed, "a rule has no hidden channels, so `channels` can only be {channels}");
-            (task, Lesson::table(examples), channels)
+            (task, Specification::table(examples), channels)
         } else {
             let mut task = picture_task(&recipe.task, &mut warnings)?;
             if options.paper {
@@ -75,7 +75,7 @@ impl Plan {
                 "batch × cells × ticks × channels passes {STEP_LIMIT}"
             );
             notes.extend(trials.iter().map(|trial| format!("required: {trial}")));
-            (task, Lesson::picture(&trials, &(0..channels).collect::<Vec<_>>())?, channels)
+            (task, Specification::picture(&trials, &(0..channels).collect::<Vec<_>>())?, channels)
         };
         match &from {
             Some(from) => {
@@ -85,7 +85,7 @@ impl Plan {
             None => shape.check(channels)?,
         }
         let ports = Ports::Automaton(Automaton::new(Space::Plane, channels));
-        Ok(Self { task, lesson, ports, shape, training, paper: options.paper, from, notes, warnings })
+        Ok(Self { task, spec, ports, shape, training, paper: options.paper, from, notes, warnings })
     }
 
     /// The network that attempt number `attempt` starts from.

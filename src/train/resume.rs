@@ -130,7 +130,7 @@ impl Checkpoint {
     }
 }
 
-/// A digest of everything that decides a run's course.
+/// A digest of everything that decides a run's trainer.
 pub(super) fn fingerprint(parts: &dyn std::fmt::Debug) -> String {
     digest(format!("{parts:?}"))
 }

@@ -1,15 +1,16 @@
 //! Training from fresh logits to a pruned, exact model, in steps between which it can be saved.
 
 use super::descent::Descent;
-use super::lesson::Lesson;
 use super::plan::Plan;
-use super::search::{Draft, Search};
+use super::search::Search;
+use super::specification::Specification;
+use super::trace::Candidate;
 use crate::circuit::{Circuit, Logic, Ports};
 use crate::error::Result;
-use crate::lanes::chance::hash;
 use crate::model::{Body, Design, GateList, Loss, Model, Record, Relaxed};
 use crate::progress::{Progress, Update};
 use crate::random;
+use crate::random::hash;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -55,8 +56,8 @@ impl Session {
     }
 
     /// A session that starts at a hard circuit.
-    pub fn from_circuit(logic: Logic, lesson: &Lesson, seed: u64) -> Self {
-        let search = Search::new(logic.clone(), lesson, seed);
+    pub fn from_circuit(logic: Logic, spec: &Specification, seed: u64) -> Self {
+        let search = Search::new(logic.clone(), spec, seed);
         let record = Record { seed, wrong_before_repair: search.wrong, ..Record::default() };
         Self { record, stage: Stage::Search(Box::new(search)), unrepaired: Some(logic), ..Self::new(seed) }
     }
@@ -84,7 +85,7 @@ impl Session {
 
     fn descend(&mut self, mut descent: Box<Descent>, plan: &Plan, progress: Progress) -> Stage {
         let before = descent.step;
-        let (soft, wrong) = descent.advance(&plan.lesson, &plan.training);
+        let (soft, wrong) = descent.advance(&plan.spec, &plan.training);
         self.record.steps += descent.step - before;
         self.record.history.push(Loss { step: self.record.steps, soft, hard: wrong as f32 });
         let detail = format!("attempt {}, soft loss {soft:.2}, hard loss {wrong}", self.record.attempts);
@@ -98,22 +99,22 @@ impl Session {
             true => Stage::Done,
             false => Stage::Search(Box::new(Search::new(
                 logic,
-                &plan.lesson,
+                &plan.spec,
                 hash(&[self.record.seed, self.record.steps as u64]),
             ))),
         }
     }
 
     fn search(&mut self, mut search: Box<Search>, plan: &Plan, progress: Progress) -> Stage {
-        let (training, visible) = (&plan.training, plan.lesson.visible());
-        let draft = Draft::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
+        let (training, visible) = (&plan.training, plan.spec.visible());
+        let candidate = Candidate::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
         let wrong = if search.best.is_some() { 0 } else { search.wrong.max(1) };
         if self.best.as_ref().is_none_or(|best| wrong <= best.wrong) {
             let relaxed = self.relaxed.take().or_else(|| self.best.take()?.relaxed);
-            self.best = Some(Best { logic: draft.logic, wrong, unrepaired: self.unrepaired.clone(), relaxed });
+            self.best = Some(Best { logic: candidate.logic, wrong, unrepaired: self.unrepaired.clone(), relaxed });
             self.record.repair_edits = search.mends;
         }
-        let detail = format!("{wrong} wrong, {} gates, {} channels", draft.gates, draft.channels);
+        let detail = format!("{wrong} wrong, {} gates, {} channels", candidate.gates, candidate.channels);
         if wrong > 0 {
             progress(Update {
                 stage: "repair",
@@ -124,10 +125,10 @@ impl Session {
             if search.repair_rounds >= training.repair_rounds {
                 return Stage::Fresh;
             }
-            search.repair(&plan.lesson);
+            search.repair(&plan.spec);
         } else {
             if search.prune_rounds == 0 {
-                self.record.gates_before_pruning = draft.gates;
+                self.record.gates_before_pruning = candidate.gates;
             }
             progress(Update {
                 stage: "prune",
@@ -138,7 +139,7 @@ impl Session {
             if search.prune_rounds >= training.prune_rounds {
                 return Stage::Done;
             }
-            search.prune(&plan.lesson, training.prune_rounds);
+            search.prune(&plan.spec, training.prune_rounds);
         }
         Stage::Search(search)
     }
@@ -147,7 +148,7 @@ impl Session {
     pub fn design(&self, plan: &Plan) -> Result<Design> {
         let mut record = self.record.clone();
         record.notes = [&plan.warnings[..], &plan.notes].concat();
-        let judge = |ports: &Ports, hard: &GateList| plan.lesson.verdict(hard, ports, self.record.seed);
+        let judge = |ports: &Ports, hard: &GateList| plan.spec.verdict(hard, ports, self.record.seed);
         let body = match &self.best {
             Some(best) => {
                 let (mut ports, mut hard) = raise(&best.logic, plan)?;
@@ -188,7 +189,7 @@ impl Session {
 fn raise(logic: &Logic, plan: &Plan) -> Result<(Ports, GateList)> {
     let mut circuit = Circuit::new(logic.clone(), plan.ports.clone())?;
     if let Ports::Automaton(_) = plan.ports {
-        circuit = circuit.keep_visible(&(0..plan.lesson.visible()).collect::<Vec<_>>())?;
+        circuit = circuit.keep_visible(&(0..plan.spec.visible()).collect::<Vec<_>>())?;
     }
     Ok((circuit.ports().clone(), GateList::raise(circuit.logic())))
 }

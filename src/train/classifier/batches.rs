@@ -2,7 +2,7 @@
 
 use super::data::Samples;
 use crate::task::Encoder;
-use crate::train::board::{Board, plane};
+use crate::train::stimulus::{Stimulus, plane};
 use rayon::prelude::*;
 
 const TILE: usize = 32;
@@ -29,16 +29,16 @@ impl Batches {
         Self { tiles: (0..count.div_ceil(TILE)).into_par_iter().map(tile).collect(), inputs, classes }
     }
 
-    pub fn empty_board(&self, rows: usize) -> Board {
+    pub fn empty_stimulus(&self, rows: usize) -> Stimulus {
         let planes = |count: usize| vec![plane(rows, |_| false); count];
-        Board::table(rows, planes(self.inputs), planes(self.classes))
+        Stimulus::table(rows, planes(self.inputs), planes(self.classes))
     }
 
-    /// Fills `board` with as many of `tiles` as it holds, each turned by its number of lanes.
-    pub fn fill(&self, board: &mut Board, tiles: impl Iterator<Item = (usize, u32)>) {
-        for (place, (tile, turn)) in tiles.take(board.cells.div_ceil(TILE)).enumerate() {
+    /// Fills `stimulus` with as many of `tiles` as it holds, each turned by its number of lanes.
+    pub fn fill(&self, stimulus: &mut Stimulus, tiles: impl Iterator<Item = (usize, u32)>) {
+        for (place, (tile, turn)) in tiles.take(stimulus.cells.div_ceil(TILE)).enumerate() {
             for (plane, word) in
-                board.start.iter_mut().chain(&mut board.target).zip(&self.tiles[tile % self.tiles.len()])
+                stimulus.start.iter_mut().chain(&mut stimulus.target).zip(&self.tiles[tile % self.tiles.len()])
             {
                 let (into, word) = (&mut plane[place / 2], u64::from(word.rotate_right(turn)));
                 *into = if place % 2 == 0 { word } else { *into | word << TILE };

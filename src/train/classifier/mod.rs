@@ -8,10 +8,10 @@ mod labelled;
 mod rewire;
 
 use super::engine::{Engine, Objective, Parameters};
-use super::lesson::Lesson;
 use super::maths::Adam;
 use super::plan::Plan;
 use super::recipe::{NetworkPlan, Recipe, Training};
+use super::specification::Specification;
 use super::{Options, resume, wiring};
 use crate::circuit::{Head, Network, Ports, Score, winner};
 use crate::error::{Locate, Result, ensure, error};
@@ -70,7 +70,7 @@ struct State {
     record: Record,
 }
 
-struct Course<'a> {
+struct ClassifierTrainer<'a> {
     training: &'a Training,
     batches: Batches,
     widths: Vec<usize>,
@@ -118,7 +118,7 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
                 .ok_or_else(|| error!("the --from model does not have this recipe's inputs, layers and gates"))?
         }
     };
-    let course = Course {
+    let trainer = ClassifierTrainer {
         training,
         batches: Batches::new(&data.training, &data.encoder, classes),
         widths,
@@ -130,25 +130,25 @@ pub(super) fn train(recipe: &Recipe, options: &Options, progress: Progress) -> R
         learns_wiring: !plan.fixed_wiring,
     };
     let rows_digest =
-        digest(course.batches.tiles.iter().map(|tile| digest(bytemuck::cast_slice(tile))).collect::<String>());
-    let fingerprint = resume::fingerprint(&(recipe, course.steps, options.seed, &network.logits, rows_digest));
+        digest(trainer.batches.tiles.iter().map(|tile| digest(bytemuck::cast_slice(tile))).collect::<String>());
+    let fingerprint = resume::fingerprint(&(recipe, trainer.steps, options.seed, &network.logits, rows_digest));
     let record = Record { seed: options.seed, attempts: 1, ..Record::default() };
     let fresh = State { parameters: Parameters::new(network.form, &network.logits), network, record };
     let State { network, parameters, mut record } =
-        resume::drive(fresh, &fingerprint, options, progress, |state| course.advance(state, progress))?;
+        resume::drive(fresh, &fingerprint, options, progress, |state| trainer.advance(state, progress))?;
 
     let held_out = Batches::new(&data.held_out, &data.encoder, classes);
-    let hard = course.hard_classes(&network, &held_out, data.held_out.classes.len());
+    let hard = trainer.hard_classes(&network, &held_out, data.held_out.classes.len());
     let soft = soft_classes(&network, &parameters, &held_out, classes);
     record.notes = data.notes.clone();
     record.accuracy = Some(accuracy::measure(&data, &hard, &soft, &mut record.notes));
-    record.succeeded = record.steps == course.steps;
-    let ports = Ports::Network(Network { inputs: data.encoder.bit_names(), head: course.head });
+    record.succeeded = record.steps == trainer.steps;
+    let ports = Ports::Network(Network { inputs: data.encoder.bit_names(), head: trainer.head });
     let body = Body::Gates { ports, hard: network.harden(), relaxed: Some(network) };
     Design::of_model(Model { body, record: Some(record) }, Task { encoder: Some(data.encoder), ..Task::default() })
 }
 
-impl Course<'_> {
+impl ClassifierTrainer<'_> {
     /// Trains for one stretch. Returns whether that was the last.
     fn advance(&self, State { network, parameters, record }: &mut State, progress: Progress) -> bool {
         let (first, length) = (record.steps, self.steps.div_ceil(STRETCHES).clamp(20, 500));
@@ -165,15 +165,15 @@ impl Course<'_> {
                 .iter_mut()
                 .for_each(|logit| *logit = (*logit * (20.0 * span).exp()).clamp(-8.0, 8.0));
         }
-        let mut board = self.batches.empty_board(self.training.batch.unwrap_or(128));
-        let (mut engine, mut soft) = (Engine::new(network, parameters, &board), 0.0);
+        let mut stimulus = self.batches.empty_stimulus(self.training.batch.unwrap_or(128));
+        let (mut engine, mut soft) = (Engine::new(network, parameters, &stimulus), 0.0);
         record.steps = self.steps.min(first + length);
         for step in first..record.steps {
             self.batches.fill(
-                &mut board,
+                &mut stimulus,
                 std::iter::repeat_with(|| (random.random_range(0..self.batches.tiles.len()), random.random())),
             );
-            soft += engine.differentiate(&board, self.objective) / (board.cells * (record.steps - first)) as f32;
+            soft += engine.differentiate(&stimulus, self.objective) / (stimulus.cells * (record.steps - first)) as f32;
             engine.descend(parameters, Adam::new(step, self.training.rate, [0.9, 0.999], self.training.weight_decay));
         }
         parameters.copy_to(network);
@@ -202,14 +202,14 @@ impl Course<'_> {
 }
 
 fn soft_classes(network: &Relaxed, parameters: &Parameters, batches: &Batches, classes: usize) -> Vec<usize> {
-    let mut board = batches.empty_board(128);
-    let mut engine = Engine::new(network, parameters, &board);
+    let mut stimulus = batches.empty_stimulus(128);
+    let mut engine = Engine::new(network, parameters, &stimulus);
     let class = |outputs: &[f32]| {
         winner(&outputs.chunks(outputs.len() / classes).map(|votes| votes.iter().sum()).collect::<Vec<f32>>())
     };
     let batch = |first: usize| {
-        batches.fill(&mut board, (first..).map(|tile| (tile, 0)));
-        engine.outputs(&board)[0].chunks(network.outputs.len()).map(class).collect::<Vec<_>>()
+        batches.fill(&mut stimulus, (first..).map(|tile| (tile, 0)));
+        engine.outputs(&stimulus)[0].chunks(network.outputs.len()).map(class).collect::<Vec<_>>()
     };
     (0..batches.tiles.len()).step_by(4).flat_map(batch).collect()
 }
@@ -263,7 +263,7 @@ pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
     let shape = NetworkPlan { update, ..NetworkPlan::default() };
     Ok(Plan {
         task: Task::default(),
-        lesson: Lesson::table(examples),
+        spec: Specification::table(examples),
         ports,
         shape,
         training,

@@ -2,7 +2,7 @@
 
 use super::tile::{TILE, Tile};
 use crate::circuit::WINDOW;
-use crate::train::board::Neighbours;
+use crate::train::stimulus::Neighbours;
 use fearless_simd::prelude::*;
 
 /// Planes of whole tiles, with a spare tile at each end for loads that reach past a masked edge.

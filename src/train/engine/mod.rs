@@ -13,8 +13,8 @@ mod units;
 pub use objective::Objective;
 pub(crate) use units::Parameters;
 
-use super::board::Board;
 use super::maths::Adam;
+use super::stimulus::Stimulus;
 use crate::circuit::{CENTRE, WINDOW};
 use crate::model::Relaxed;
 use crate::simd::dispatch;
@@ -35,7 +35,7 @@ thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
-/// Runs and differentiates one network on boards of one shape.
+/// Runs and differentiates one network on stimuli of one shape.
 pub(crate) struct Engine {
     program: Program,
     gather: Option<Gather>,
@@ -49,15 +49,15 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub fn new(network: &Relaxed, parameters: &Parameters, board: &Board) -> Self {
-        let tiles = board.cells.div_ceil(TILE);
-        let gather = board.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
+    pub fn new(network: &Relaxed, parameters: &Parameters, stimulus: &Stimulus) -> Self {
+        let tiles = stimulus.cells.div_ceil(TILE);
+        let gather = stimulus.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
         let channels = if gather.is_some() { network.outputs.len() } else { 0 };
         let program = Program::new(network, (0..channels).map(|channel| channel * WINDOW + CENTRE));
 
-        let carried = if board.ticks > 1 { program.inputs.len() } else { 0 };
+        let carried = if stimulus.ticks > 1 { program.inputs.len() } else { 0 };
         Self {
-            states: (0..=board.ticks).map(|_| Field::new(channels, tiles)).collect(),
+            states: (0..=stimulus.ticks).map(|_| Field::new(channels, tiles)).collect(),
             slopes: [(); 2].map(|()| Field::new(carried, tiles)),
             sums: vec![vec![[0.0; 4]; parameters.units()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
             program,
@@ -67,23 +67,23 @@ impl Engine {
         }
     }
 
-    fn run_forward(&mut self, board: &Board, ticks: usize) {
+    fn run_forward(&mut self, stimulus: &Stimulus, ticks: usize) {
         for (tile, column) in self.states[0].columns().into_iter().enumerate() {
-            column.into_iter().zip(&board.start).for_each(|(into, plane)| *into = Tile::of_bits(plane, tile).0);
+            column.into_iter().zip(&stimulus.start).for_each(|(into, plane)| *into = Tile::of_bits(plane, tile).0);
         }
         for index in 0..ticks {
             let (before, after) = self.states.split_at_mut(index + 1);
             let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
-            let tick = Tick { program, coefficients, board, gather, state: &before[index], index };
+            let tick = Tick { program, coefficients, stimulus, gather, state: &before[index], index };
             forward(&tick, &mut after[0]);
         }
     }
 
     /// The soft outputs after each tick, as `[tick][cell * outputs + output]`.
-    pub fn outputs(&mut self, board: &Board) -> Vec<Vec<f32>> {
+    pub fn outputs(&mut self, stimulus: &Stimulus) -> Vec<Vec<f32>> {
         let outputs = self.program.outputs.len();
         self.states[1..].fill_with(|| Field::new(outputs, self.tiles));
-        self.run_forward(board, board.ticks);
+        self.run_forward(stimulus, stimulus.ticks);
         let values = |state: &Field| {
             let mut values = vec![0.0; self.tiles * TILE * outputs];
             for (tile, cells) in values.chunks_mut(TILE * outputs).enumerate() {
@@ -92,27 +92,27 @@ impl Engine {
                     cells.chunks_mut(outputs).zip(lanes).for_each(|(cell, value)| cell[output] = value);
                 }
             }
-            values.truncate(board.cells * outputs);
+            values.truncate(stimulus.cells * outputs);
             values
         };
         self.states[1..].iter().map(values).collect()
     }
 
     /// Returns the loss, and keeps its gradient for [`Engine::descend`] or [`Engine::gradients`].
-    pub fn differentiate(&mut self, board: &Board, objective: Objective) -> f32 {
-        self.run_forward(board, board.ticks - 1);
+    pub fn differentiate(&mut self, stimulus: &Stimulus, objective: Objective) -> f32 {
+        self.run_forward(stimulus, stimulus.ticks - 1);
         let per_group = self.tiles.div_ceil(GROUPS);
         let mut losses = vec![0.0; self.sums.len()];
-        for index in (0..board.ticks).rev() {
+        for index in (0..stimulus.ticks).rev() {
             self.slopes.swap(0, 1);
             let [earlier, later] = &mut self.slopes;
             let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
-            let tick = Tick { program, coefficients, board, gather, state: &self.states[index], index };
+            let tick = Tick { program, coefficients, stimulus, gather, state: &self.states[index], index };
             let mut columns = earlier.columns();
             let groups = columns.par_chunks_mut(per_group).zip(&mut self.sums).zip(&mut losses).enumerate();
             groups.with_min_len(SMALLEST_JOB / (per_group * program.gates() + 1)).for_each(
                 |(group, ((columns, sums), loss))| {
-                    if index + 1 == board.ticks {
+                    if index + 1 == stimulus.ticks {
                         sums.fill([0.0; 4]);
                     }
                     WORKSPACE.with_borrow_mut(|work| {

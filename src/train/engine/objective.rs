@@ -2,8 +2,8 @@
 
 use super::tile::{TILE, Tile};
 use crate::lanes::word::one_word_at_a_time;
-use crate::train::board::Board;
 use crate::train::maths::LEAST_EXPONENT;
+use crate::train::stimulus::Stimulus;
 use serde::{Deserialize, Serialize};
 
 /// What gradient descent makes small.
@@ -21,12 +21,12 @@ pub enum Objective {
 impl Objective {
     /// Adds the loss's gradient to `slopes`, given the `outputs` on one tile, and returns the loss.
     #[inline(always)]
-    pub(super) fn score(self, board: &Board, tile: usize, outputs: &[Tile], slopes: &mut [Tile]) -> f32 {
-        let real = Tile::of_bits(&board.real, tile);
+    pub(super) fn score(self, stimulus: &Stimulus, tile: usize, outputs: &[Tile], slopes: &mut [Tile]) -> f32 {
+        let real = Tile::of_bits(&stimulus.real, tile);
         let mut loss = Tile::default();
         if let Objective::Temperature(temperature) = self {
-            let group = outputs.len() / board.target.len();
-            let mut scores = vec![Tile::default(); board.target.len()];
+            let group = outputs.len() / stimulus.target.len();
+            let mut scores = vec![Tile::default(); stimulus.target.len()];
             for (score, outputs) in scores.iter_mut().zip(outputs.chunks(group)) {
                 for output in outputs {
                     one_word_at_a_time();
@@ -39,7 +39,7 @@ impl Objective {
                 *score = Tile::from_fn(|lane| ((score.0[lane] - top.0[lane]) / temperature).max(LEAST_EXPONENT).exp());
                 total.add(score);
             }
-            for ((weight, target), slopes) in scores.iter().zip(&board.target).zip(slopes.chunks_mut(group)) {
+            for ((weight, target), slopes) in scores.iter().zip(&stimulus.target).zip(slopes.chunks_mut(group)) {
                 let (share, target) =
                     (Tile::from_fn(|lane| weight.0[lane] / total.0[lane]), Tile::of_bits(target, tile));
                 loss.add(&Tile::from_fn(
@@ -52,7 +52,7 @@ impl Objective {
                 }
             }
         } else {
-            for ((output, target), slope) in outputs.iter().zip(&board.target).zip(slopes) {
+            for ((output, target), slope) in outputs.iter().zip(&stimulus.target).zip(slopes) {
                 let error = output.minus(&Tile::of_bits(target, tile)).times(&real);
                 loss.add(&error.times(&error));
                 slope.add(&match self {

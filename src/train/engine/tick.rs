@@ -5,7 +5,7 @@ use super::field::{Field, Gather};
 use super::program::{Program, Scratch, Signal};
 use super::tile::{TILE, Tile};
 use crate::circuit::{CENTRE, WINDOW};
-use crate::train::board::Board;
+use crate::train::stimulus::Stimulus;
 use fearless_simd::Simd;
 
 /// One thread's working memory.
@@ -20,7 +20,7 @@ pub struct Workspace {
 pub struct Tick<'a> {
     pub program: &'a Program,
     pub coefficients: &'a [[f32; 4]],
-    pub board: &'a Board,
+    pub stimulus: &'a Stimulus,
     /// Absent for a table.
     pub gather: Option<&'a Gather>,
     pub state: &'a Field,
@@ -36,7 +36,7 @@ impl Tick<'_> {
         for &(input, signal) in &self.program.inputs {
             values[place(signal)] = match self.gather {
                 Some(gather) => gather.fetch(simd, self.state, input / WINDOW, tile, input % WINDOW),
-                None => Tile::of_bits(&self.board.start[input], tile),
+                None => Tile::of_bits(&self.stimulus.start[input], tile),
             };
         }
         self.program.forward(simd, self.coefficients, &mut work.gates, recorded);
@@ -45,7 +45,7 @@ impl Tick<'_> {
         for &output in &self.program.outputs {
             work.next.push(values[place(output)]);
         }
-        if let Some(updates) = &self.board.updates[self.index] {
+        if let Some(updates) = &self.stimulus.updates[self.index] {
             let updates = Tile::of_bits(updates, tile);
             for (channel, next) in work.next.iter_mut().enumerate() {
                 let old = self.state.tile(channel, tile, 0);
@@ -57,7 +57,7 @@ impl Tick<'_> {
 
     #[inline(always)]
     fn clear_damaged(&self, tile: usize, channels: &mut [Tile]) {
-        if let Some(spared) = &self.board.spared[self.index] {
+        if let Some(spared) = &self.stimulus.spared[self.index] {
             let spared = Tile::of_bits(spared, tile);
             for values in channels {
                 *values = values.times(&spared);
@@ -79,16 +79,16 @@ impl Tick<'_> {
         let Workspace { gates, next, slopes } = work;
         slopes.clear();
         slopes.resize(next.len(), Tile::default());
-        if let Some(gather) = self.gather.filter(|_| self.index + 1 < self.board.ticks) {
+        if let Some(gather) = self.gather.filter(|_| self.index + 1 < self.stimulus.ticks) {
             for (plane, &(input, _)) in self.program.inputs.iter().enumerate() {
                 // A cell is read at some position by the neighbour at the opposite one.
                 slopes[input / WINDOW].add(&gather.fetch(simd, later, plane, tile, WINDOW - 1 - input % WINDOW));
             }
         }
-        let scored = self.index + 1 >= self.board.scored_from;
-        let loss = if scored { objective.score(self.board, tile, next, slopes) } else { 0.0 };
+        let scored = self.index + 1 >= self.stimulus.scored_from;
+        let loss = if scored { objective.score(self.stimulus, tile, next, slopes) } else { 0.0 };
         self.clear_damaged(tile, slopes);
-        let updates = self.board.updates[self.index].as_ref().map(|updates| Tile::of_bits(updates, tile));
+        let updates = self.stimulus.updates[self.index].as_ref().map(|updates| Tile::of_bits(updates, tile));
         let gradients = self.program.gradients(gates);
         for (slope, output) in slopes.iter_mut().zip(&self.program.outputs) {
             let through_gates = if let Some(updates) = &updates { slope.times(updates) } else { *slope };

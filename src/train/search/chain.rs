@@ -1,72 +1,105 @@
-//! One round of simulated annealing on a hard circuit.
+//! One Markov chain of simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on a hard circuit.
 
-use super::moves::{Moves, with_fresh_spares};
-use super::trace::{Draft, Trace};
+use super::moves::Proposer;
+use super::spares::with_fresh_spares;
 use crate::circuit::Logic;
 use crate::random::Random;
 use crate::simd::dispatch;
-use crate::train::board::Board;
+use crate::train::stimulus::Stimulus;
+use crate::train::trace::{Candidate, Trace};
 use rand::RngExt;
 
-/// Proposals after which the dead channels get something new to carry.
+/// Edits that a chain tries.
+const PROPOSALS: usize = 1000;
+/// Proposals after which the spare channels get something new to carry.
 const SPARE_LIFE: usize = 50;
+/// Keeps the logarithm of a random draw finite.
+const LEAST_DRAW: f64 = 1e-9;
 
-/// The terms of one round. Costs are in gates.
+/// How a chain judges edits. Both numbers are in gates.
 #[derive(Clone, Copy)]
-pub struct Terms {
-    pub proposals: usize,
-    pub cost_of_wrong_bit: f64,
+pub struct Annealing {
+    pub price_of_wrong_bit: f64,
     pub temperature: f64,
     pub stop_when_exact: bool,
 }
 
-/// Where a round ended.
-pub struct Walk {
-    pub draft: Draft,
+/// Where a chain is.
+pub struct Chain {
+    pub candidate: Candidate,
     pub wrong: usize,
     /// The smallest circuit on the way that had no wrong bit.
-    pub exact: Option<Draft>,
+    pub smallest_exact: Option<Candidate>,
     /// Edits that lowered the number of wrong bits.
     pub mends: usize,
 }
 
-/// A channel is a flip-flop in every cell, so it counts too.
-pub fn size(draft: &Draft) -> f64 {
-    draft.gates as f64 + 0.5 * draft.channels as f64
-}
+impl Chain {
+    pub fn run(start: &Logic, stimuli: &[Stimulus], annealing: Annealing, random: &mut Random) -> Self {
+        let visible = stimuli[0].target.len();
+        let candidate = Candidate::new(start.clone(), visible);
+        let mut proposer = Proposer::new(&candidate, visible);
+        let mut chain = Self { candidate, wrong: 0, smallest_exact: None, mends: 0 };
+        let mut trace = Trace::default();
+        let mut scratch = Trace::default();
+        let mut is_traced = false;
 
-pub fn walk(logic: &Logic, boards: &[Board], terms: Terms, random: &mut Random) -> Walk {
-    let visible = boards[0].target.len();
-    let (mut trace, mut trial) = (Trace::default(), Trace::default());
-    let mut walk = Walk { draft: Draft::new(logic.clone(), visible), wrong: 0, exact: None, mends: 0 };
-    let mut moves = Moves::new(&walk.draft, visible);
-    let mut stale = true;
-    for proposal in 0..terms.proposals {
-        if proposal % SPARE_LIFE == 0 && walk.draft.channels < walk.draft.live_channels.len() {
-            (walk.draft, stale) = (Draft::new(with_fresh_spares(&walk.draft, random), visible), true);
-        }
-        if std::mem::take(&mut stale) {
-            (walk.wrong, moves) = (trace.record(&walk.draft, boards), Moves::new(&walk.draft, visible));
-            if walk.wrong == 0 && walk.exact.as_ref().is_none_or(|best| size(&walk.draft) < size(best)) {
-                walk.exact = Some(walk.draft.clone());
+        for proposal in 0..PROPOSALS {
+            if proposal % SPARE_LIFE == 0 && chain.candidate.has_spare_channels() {
+                chain.candidate = Candidate::new(with_fresh_spares(&chain.candidate, random), visible);
+                is_traced = false;
             }
+            if !is_traced {
+                chain.wrong = trace.record(&chain.candidate, stimuli);
+                chain.remember_if_exact();
+                proposer = Proposer::new(&chain.candidate, visible);
+                is_traced = true;
+            }
+            if annealing.stop_when_exact && chain.wrong == 0 {
+                break;
+            }
+
+            let logic = &chain.candidate.logic;
+            let has_wrong_bits = chain.wrong > 0;
+            let edited = dispatch!(simd => proposer.propose(simd, logic, &trace, has_wrong_bits, random));
+            let Some(edited) = edited.filter(|edited| edited != logic) else {
+                continue;
+            };
+            let edited = Candidate::new(edited, visible);
+            let Some(most_wrong) = chain.affordable_wrong_bits(&edited, annealing, random) else {
+                continue;
+            };
+            let Some(wrong) = scratch.count_wrong(&edited, stimuli, most_wrong) else {
+                continue;
+            };
+
+            chain.mends += usize::from(wrong < chain.wrong);
+            chain.candidate = edited;
+            chain.wrong = wrong;
+            is_traced = false;
         }
-        if terms.stop_when_exact && walk.wrong == 0 {
-            break;
-        }
-        let (logic, mending) = (&walk.draft.logic, walk.wrong > 0);
-        let edited = dispatch!(simd => moves.propose(simd, logic, &trace, mending, random));
-        let Some(draft) = edited.filter(|edited| edited != logic).map(|edited| Draft::new(edited, visible)) else {
-            continue;
-        };
-        let allowance = size(&walk.draft) - size(&draft) - terms.temperature * random.random::<f64>().max(1e-9).ln();
-        let most = (walk.wrong as f64 + allowance / terms.cost_of_wrong_bit).floor();
-        if most >= 0.0
-            && let Some(wrong) = trial.count_wrong(&draft, boards, most as usize)
-        {
-            walk.mends += usize::from(wrong < walk.wrong);
-            (walk.draft, walk.wrong, stale) = (draft, wrong, true);
+        chain
+    }
+
+    pub fn cost(&self, annealing: Annealing) -> f64 {
+        self.candidate.area() + annealing.price_of_wrong_bit * self.wrong as f64
+    }
+
+    fn remember_if_exact(&mut self) {
+        let is_smallest = self.smallest_exact.as_ref().is_none_or(|best| self.candidate.area() < best.area());
+        if self.wrong == 0 && is_smallest {
+            self.smallest_exact = Some(self.candidate.clone());
         }
     }
-    walk
+
+    /// The most wrong bits with which `edited` is accepted, unless its area alone rules it out.
+    ///
+    /// This is Metropolis's rule with the random draw made first, so that a run can stop once it passes the limit.
+    fn affordable_wrong_bits(&self, edited: &Candidate, annealing: Annealing, random: &mut Random) -> Option<usize> {
+        let draw = random.random::<f64>().max(LEAST_DRAW);
+        let area_saved = self.candidate.area() - edited.area();
+        let budget = area_saved - annealing.temperature * draw.ln();
+        let most = (self.wrong as f64 + budget / annealing.price_of_wrong_bit).floor();
+        (most >= 0.0).then_some(most as usize)
+    }
 }

@@ -1,118 +1,181 @@
-//! Discrete repair and task pruning: annealing on the hard circuit, guided by which values mattered.
+//! Discrete repair and pruning: simulated annealing on the hard circuit, with edits that a trace suggests.
+//!
+//! Gradient descent ends near a good circuit, but seldom on one. From there the search works in rounds:
+//!
+//! 1. [`chain`] anneals on the cost *area + price × wrong bits*, which it counts on a small *working set* of stimuli.
+//! 2. Its edits come from [`moves`], which picks a site in the circuit. The [trace](super::trace) says in which cells
+//!    and ticks the site's value should flip and in which it must stay. That is its [`care_set`], and
+//!    [`resubstitute`] or [`patch`] builds a signal to fit it from those that the circuit has.
+//! 3. A circuit that is exact on the working set is checked on many more stimuli. If one fails, it joins the set.
+//!
+//! Suppose that a cell should copy its left neighbour, but computes `left AND centre`. The gate should flip where
+//! `left` is 1 and `centre` is 0, and stay elsewhere. Of all signals only `left` fits that, so it takes the gate's
+//! place, and the circuit becomes exact and smaller at once.
+//!
+//! *Repair* raises the price of a wrong bit from round to round until none is left. *Pruning* then goes on at a price
+//! that no edit can pay, so that only the area changes.
+//!
+//! Step 2 follows simulation-guided resubstitution (Lee, Riener, Mishchenko, Brayton and De Micheli, 2022), and step 3
+//! counterexample-guided synthesis (Solar-Lezama and others, 2006).
 
+mod care_set;
 mod chain;
+mod edit;
 mod moves;
-mod trace;
-mod wish;
+mod patch;
+mod resubstitute;
+mod spares;
+#[cfg(test)]
+mod tests;
 
-pub(super) use trace::{Draft, Trace};
-
-use super::board::Board;
-use super::lesson::{BoardId, Lesson};
+use super::specification::{Specification, StimulusId};
+use super::stimulus::Stimulus;
+use super::trace::{Candidate, Trace};
 use crate::circuit::Logic;
-use crate::random;
-use chain::{Terms, size};
+use crate::random::{self, hash};
+use chain::{Annealing, Chain};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Independent walks in a round. It is fixed, so that the thread count changes no result.
+/// Independent chains in a round. It is fixed, so that the thread count changes no result.
 const CHAINS: u64 = 2;
-/// Edits that a walk tries in a round.
-const PROPOSALS: usize = 1000;
-/// Boards that steer the walks, at most.
-const GUIDES: usize = 6;
+const LARGEST_WORKING_SET: usize = 6;
+
+/// The price of a wrong bit in the first round of repair, in gates.
+const FIRST_PRICE: f64 = 1.0;
+/// Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the search among them.
+const FIRST_PRICE_IN_NOISE: f64 = 0.01;
+const PRICE_RISE_PER_ROUND: f64 = 1.05;
+/// At this price any patch is worth its gates.
+const HIGHEST_PRICE: f64 = 20.0;
+const REPAIR_TEMPERATURE: f64 = 0.2;
+
+/// So high that no chain leaves the exact circuits.
+const PRUNING_PRICE: f64 = 1e6;
+const LAST_PRUNING_TEMPERATURE: f64 = 0.1;
+/// How much hotter the first round of pruning is.
+const PRUNING_COOLS_BY: f64 = 0.15;
 
 /// A search between two rounds.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Search {
-    key: u64,
+    seed: u64,
+    /// Where the next round starts.
     pub current: Logic,
-    /// Wrong bits of `current` on the guides.
+    /// Wrong bits of `current` on the working set.
     pub wrong: usize,
     /// The smallest circuit that passed every check.
     pub best: Option<Logic>,
-    guides: Vec<BoardId>,
+    working_set: Vec<StimulusId>,
     pub repair_rounds: usize,
     pub prune_rounds: usize,
+    /// Edits that lowered the number of wrong bits.
     pub mends: usize,
 }
 
 impl Search {
-    pub fn new(logic: Logic, lesson: &Lesson, key: u64) -> Self {
-        let guides = lesson.first_guides(key);
-        let mut search =
-            Self { key, current: logic, wrong: 0, best: None, guides, repair_rounds: 0, prune_rounds: 0, mends: 0 };
-        let draft = Draft::new(search.current.clone(), lesson.visible());
-        search.wrong = Trace::default().count_wrong(&draft, &search.boards(lesson), usize::MAX).unwrap_or(usize::MAX);
+    pub fn new(logic: Logic, spec: &Specification, seed: u64) -> Self {
+        let candidate = Candidate::new(logic.clone(), spec.visible());
+        let mut search = Self {
+            seed,
+            current: logic,
+            wrong: 0,
+            best: None,
+            working_set: spec.first_working_set(seed),
+            repair_rounds: 0,
+            prune_rounds: 0,
+            mends: 0,
+        };
+        let wrong = Trace::default().count_wrong(&candidate, &search.stimuli(spec), usize::MAX);
+        search.wrong = wrong.unwrap_or(usize::MAX);
         if search.wrong == 0 {
-            search.offer(&draft, lesson);
+            search.check_and_keep(&candidate, spec);
         }
         search
     }
 
-    fn boards(&self, lesson: &Lesson) -> Vec<Board> {
-        self.guides.iter().map(|&id| lesson.board(id)).collect()
-    }
-
-    /// Keeps a circuit that is exact on the guides if it passes every check; if not, the failure becomes a guide.
-    fn offer(&mut self, draft: &Draft, lesson: &Lesson) -> bool {
-        let key = crate::lanes::chance::hash(&[self.key, (self.repair_rounds + self.prune_rounds) as u64]);
-        let Some((failed, wrong)) = lesson.find_failure(draft, key) else {
-            self.best = Some(draft.logic.clone());
-            return true;
-        };
-        if self.guides.len() >= GUIDES {
-            self.guides.remove(1);
-        }
-        self.guides.push(failed);
-        self.wrong += wrong;
-        false
-    }
-
-    /// One round towards a first exact circuit. A wrong bit costs more each round, until any patch is worth its gates.
-    pub fn repair(&mut self, lesson: &Lesson) {
-        // Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the search among them.
-        let first_cost = if lesson.is_noisy() { 0.01 } else { 1.0 };
-        let cost_of_wrong_bit = first_cost * 1.05_f64.powi(self.repair_rounds as i32);
-        self.repair_rounds += 1;
-        let terms = Terms {
-            proposals: PROPOSALS,
-            cost_of_wrong_bit: cost_of_wrong_bit.min(20.0),
-            temperature: 0.2,
+    /// One round towards a first exact circuit.
+    pub fn repair(&mut self, spec: &Specification) {
+        let first_price = if spec.is_noisy() { FIRST_PRICE_IN_NOISE } else { FIRST_PRICE };
+        let price = first_price * PRICE_RISE_PER_ROUND.powi(self.repair_rounds as i32);
+        let annealing = Annealing {
+            price_of_wrong_bit: price.min(HIGHEST_PRICE),
+            temperature: REPAIR_TEMPERATURE,
             stop_when_exact: true,
         };
-        self.mends += self.round(lesson, terms);
+        self.repair_rounds += 1;
+        let chains = self.run_chains(spec, annealing);
+        self.mends += chains[0].mends;
+        self.move_on(&chains, spec);
     }
 
     /// One of `rounds` rounds towards a smaller circuit.
-    pub fn prune(&mut self, lesson: &Lesson, rounds: usize) {
-        let left = 1.0 - self.prune_rounds as f64 / rounds as f64;
+    pub fn prune(&mut self, spec: &Specification, rounds: usize) {
+        let share_left = 1.0 - self.prune_rounds as f64 / rounds as f64;
+        let annealing = Annealing {
+            price_of_wrong_bit: PRUNING_PRICE,
+            temperature: LAST_PRUNING_TEMPERATURE + PRUNING_COOLS_BY * share_left,
+            stop_when_exact: false,
+        };
         self.prune_rounds += 1;
-        let temperature = 0.1 + 0.15 * left;
-        // Dear enough that no walk leaves the exact circuits.
-        let cost_of_wrong_bit = 1e6;
-        self.round(lesson, Terms { proposals: PROPOSALS, cost_of_wrong_bit, temperature, stop_when_exact: false });
+        let chains = self.run_chains(spec, annealing);
+        self.move_on(&chains, spec);
     }
 
-    fn round(&mut self, lesson: &Lesson, terms: Terms) -> usize {
-        let boards = self.boards(lesson);
-        let keys = |chain: u64| [self.key, self.repair_rounds as u64, self.prune_rounds as u64, chain];
-        let walks = (0..CHAINS)
-            .into_par_iter()
-            .map(|chain| chain::walk(&self.current, &boards, terms, &mut random::stream(&keys(chain))));
-        let mut walks: Vec<chain::Walk> = walks.collect();
-        let cost = |walk: &chain::Walk| size(&walk.draft) + terms.cost_of_wrong_bit * walk.wrong as f64;
-        walks.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        (self.current, self.wrong) = (walks[0].draft.logic.clone(), walks[0].wrong);
-        let to_beat = self.best.clone().map_or(f64::MAX, |best| size(&Draft::new(best, lesson.visible())));
-        let smallest = walks.iter().filter_map(|walk| walk.exact.as_ref()).min_by(|a, b| size(a).total_cmp(&size(b)));
-        if let Some(draft) = smallest.filter(|draft| size(draft) < to_beat) {
-            match (self.best.clone(), self.offer(draft, lesson)) {
-                (None, true) => (self.current, self.wrong) = (draft.logic.clone(), 0),
-                (Some(best), false) => (self.current, self.wrong) = (best, 0),
-                _ => {}
-            }
+    fn stimuli(&self, spec: &Specification) -> Vec<Stimulus> {
+        self.working_set.iter().map(|&id| spec.stimulus(id)).collect()
+    }
+
+    /// The chains of one round, with the one that ended at the lowest cost first.
+    fn run_chains(&self, spec: &Specification, annealing: Annealing) -> Vec<Chain> {
+        let stimuli = self.stimuli(spec);
+        let run = |number: u64| {
+            let mut random = random::stream(&[self.seed, self.repair_rounds as u64, self.prune_rounds as u64, number]);
+            Chain::run(&self.current, &stimuli, annealing, &mut random)
+        };
+        let mut chains: Vec<Chain> = (0..CHAINS).into_par_iter().map(run).collect();
+        chains.sort_by(|a, b| a.cost(annealing).total_cmp(&b.cost(annealing)));
+        chains
+    }
+
+    /// Goes on from the first of `chains`, and checks the smallest exact circuit that any of them met.
+    fn move_on(&mut self, chains: &[Chain], spec: &Specification) {
+        self.current = chains[0].candidate.logic.clone();
+        self.wrong = chains[0].wrong;
+
+        let earlier_best = self.best.clone().map(|best| Candidate::new(best, spec.visible()));
+        let area_to_beat = earlier_best.as_ref().map_or(f64::MAX, Candidate::area);
+        let exact = chains.iter().filter_map(|chain| chain.smallest_exact.as_ref());
+        let smallest = exact.min_by(|a, b| a.area().total_cmp(&b.area()));
+        let Some(challenger) = smallest.filter(|smallest| smallest.area() < area_to_beat) else {
+            return;
+        };
+
+        let has_passed = self.check_and_keep(challenger, spec);
+        let next_start = match earlier_best {
+            // Repair is over, and pruning starts from its result.
+            None if has_passed => challenger.logic.clone(),
+            // Pruning fitted the working set too closely, and goes back to what is known to be right.
+            Some(best) if !has_passed => best.logic,
+            _ => return,
+        };
+        self.current = next_start;
+        self.wrong = 0;
+    }
+
+    /// Makes `candidate` the best if it passes every check. If not, the stimulus that it fails joins the working set.
+    fn check_and_keep(&mut self, candidate: &Candidate, spec: &Specification) -> bool {
+        let rounds = self.repair_rounds + self.prune_rounds;
+        let Some(failure) = spec.find_failure(candidate, hash(&[self.seed, rounds as u64])) else {
+            self.best = Some(candidate.logic.clone());
+            return true;
+        };
+        if self.working_set.len() >= LARGEST_WORKING_SET {
+            // The oldest goes, but for the first, which is the task's own setting.
+            self.working_set.remove(1);
         }
-        walks[0].mends
+        self.working_set.push(failure.stimulus);
+        self.wrong += failure.wrong;
+        false
     }
 }

@@ -1,176 +1,255 @@
-//! Edits to a hard circuit, chosen by what its trace says each place should compute.
+//! Choosing an edit: a site, and the signals from which its replacement may be built.
+//!
+//! Most edits put one new gate at the site. A random [`Partner`] is one of its operands, and the trace picks the other
+//! among the *divisors*, the signals that the site may read. A few edits are patches, which add several gates.
 
-use super::trace::{Draft, Trace};
-use super::wish::{Site, Wish};
-use crate::circuit::{Gate, Kind, Lit, Logic, WINDOW};
-use crate::random::Random;
+use super::care_set::CareSet;
+use super::edit::{Edit, Side, Site};
+use super::patch::find_cube;
+use super::resubstitute::best_gate;
+use crate::circuit::{Kind, Lit, Logic, WINDOW};
+use crate::random::{Random, weighted};
+use crate::train::trace::{Candidate, Trace};
 use fearless_simd::Simd;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-const LONGEST_CUBE: usize = 16;
-/// How often an edit patches wrong bits with a cube, adds a gate that changes nothing yet, or may look a little
-/// worse to first order.
-const PATCHES: f64 = 0.02;
-const DETOURS: f64 = 0.1;
-const GAMBLES: f64 = 0.3;
+/// The share of edits that are patches, while any bit is wrong.
+const PATCH_SHARE: f64 = 0.02;
+/// The share of patches that go straight to a visible channel.
+const OUTPUT_PATCH_SHARE: f64 = 0.5;
+/// How often a site that is right gets a gate which changes nothing yet, but gives later edits a place to work.
+const DETOUR_SHARE: f64 = 0.1;
+/// How often an edit may look worse than what is there, as the trace is right to first order only.
+const GAMBLE_SHARE: f64 = 0.3;
+/// It may then look worse by fewer bits than this.
+const GAMBLE_BITS: u64 = 8;
 
-/// The places and signals of a traced circuit.
-pub struct Moves {
+/// How often the divisors are only those that add no area.
+const FREE_DIVISOR_SHARE: f64 = 0.6;
+/// One node in how many is offered as a divisor, with weights. Offering all would let a false favourite always win.
+const THINNING_WEIGHTS: [(usize, u32); 3] = [(1, 2), (2, 1), (4, 1)];
+/// Primes, by which the divisors are stepped through. That scrambles them for less than a shuffle costs.
+const STRIDES: [usize; 4] = [1009, 1201, 1597, 2003];
+
+/// Where the new gate's first operand comes from.
+#[derive(Clone, Copy)]
+enum Partner {
+    /// There is none: a divisor or a constant alone takes the site, which saves a gate.
+    Nothing,
+    /// An operand of the gate at the site, whose other operand changes.
+    Operand,
+    /// An operand of one of its operands, so that one gate may do the work of two.
+    OperandOfOperand,
+    /// Any node that adds no area.
+    AnyFreeNode,
+    /// The signal that is at the site, which the new gate corrects.
+    Present,
+}
+
+const PARTNER_WEIGHTS: [(Partner, u32); 5] = [
+    (Partner::Nothing, 3),
+    (Partner::Operand, 4),
+    (Partner::OperandOfOperand, 1),
+    (Partner::AnyFreeNode, 1),
+    (Partner::Present, 1),
+];
+
+/// The new gate's first operand.
+struct Pairing {
+    /// [`Lit::FALSE`] if there is none.
+    partner: Lit,
+    /// The node that would only give the same gate again.
+    former_divisor: Option<usize>,
+}
+
+impl Pairing {
+    fn with(partner: Lit) -> Self {
+        Self { partner, former_divisor: None }
+    }
+}
+
+/// The site that an edit works on.
+struct Focus<'a, S: Simd> {
+    logic: &'a Logic,
+    site: Site,
+    /// The signal that is there now.
+    present: Lit,
+    care_set: CareSet<'a, S>,
+    fanout_cone: Vec<bool>,
+}
+
+impl<'a, S: Simd> Focus<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, logic: &'a Logic, trace: &'a Trace, site: Site) -> Option<Self> {
+        let mut enable = None;
+        let (marked_row, present) = match site {
+            Site::Node(node) => (trace.rows.node(node), Lit::of(node)),
+            Site::Output(channel) => (trace.rows.output(channel), logic.outputs()[channel]),
+            Site::Operand { node, side } => {
+                let gate = logic.gate(node)?;
+                let (own, other) = match side {
+                    Side::First => (gate.a, gate.b),
+                    Side::Second => (gate.b, gate.a),
+                };
+                // An operand of an AND matters only where the other is 1.
+                enable = (gate.kind == Kind::And).then_some(other);
+                (trace.rows.node(node), own)
+            }
+        };
+        let care_set = CareSet::new(simd, trace, marked_row, present, enable);
+        Some(Self { logic, site, present, care_set, fanout_cone: site.fanout_cone(logic) })
+    }
+
+    fn may_read(&self, node: usize) -> bool {
+        !self.fanout_cone[node] && node != self.present.node()
+    }
+
+    fn operands_of(&self, lit: Lit) -> Option<[Lit; 2]> {
+        self.logic.gate(lit.node()).map(|gate| [gate.a, gate.b])
+    }
+}
+
+/// The sites and signals of a traced circuit.
+pub struct Proposer {
+    /// A site that stands here twice is chosen twice as often.
     sites: Vec<Site>,
-    /// Every node, and those that cost nothing to read.
-    pools: [Vec<usize>; 2],
+    all_nodes: Vec<usize>,
+    free_nodes: Vec<usize>,
     visible: usize,
 }
 
-impl Moves {
-    pub fn new(draft: &Draft, visible: usize) -> Self {
-        let logic = &draft.logic;
-        let mut sites: Vec<Site> =
-            (0..logic.outputs().len()).filter(|&c| draft.live_channels[c]).map(Site::Output).collect();
-        for node in (1..logic.nodes()).filter(|&node| draft.live_nodes[node]) {
+impl Proposer {
+    pub fn new(candidate: &Candidate, visible: usize) -> Self {
+        let logic = &candidate.logic;
+        let live_channels = (0..logic.outputs().len()).filter(|&channel| candidate.live_channels[channel]);
+        let mut sites: Vec<Site> = live_channels.map(Site::Output).collect();
+        for node in (1..logic.nodes()).filter(|&node| candidate.live_nodes[node]) {
             sites.push(Site::Node(node));
             if node >= logic.first_gate() {
-                sites.extend([Site::Node(node), Site::Operand(node, true), Site::Operand(node, false)]);
+                sites.push(Site::Node(node));
+                sites.push(Site::Operand { node, side: Side::First });
+                sites.push(Site::Operand { node, side: Side::Second });
             }
         }
-        let free_tap = |input: usize| input < logic.inputs() && draft.live_channels.get(input / WINDOW) != Some(&false);
-        let free = (1..logic.nodes()).filter(|&node| draft.live_nodes[node] || free_tap(node - 1));
-        Self { sites, pools: [(1..logic.nodes()).collect(), free.collect()], visible }
+        Self { sites, all_nodes: (1..logic.nodes()).collect(), free_nodes: free_nodes(candidate), visible }
     }
 
-    /// An edited circuit that the trace speaks for. `mending` says whether any bit is wrong.
+    /// An edited circuit that the trace speaks for, if this try finds one.
     #[inline(always)]
     pub fn propose<S: Simd>(
         &self,
         simd: S,
         logic: &Logic,
         trace: &Trace,
-        mending: bool,
+        has_wrong_bits: bool,
         random: &mut Random,
     ) -> Option<Logic> {
-        let patch = mending && random.random_bool(PATCHES);
-        let site = match patch && random.random_bool(0.5) {
-            true => Site::Output(random.random_range(0..self.visible)),
-            false => *self.sites.choose(random)?,
+        let is_patch = has_wrong_bits && random.random_bool(PATCH_SHARE);
+        let site = if is_patch && random.random_bool(OUTPUT_PATCH_SHARE) {
+            Site::Output(random.random_range(0..self.visible))
+        } else {
+            *self.sites.choose(random)?
         };
-        let (row, present, open) = match site {
-            Site::Node(node) => (trace.node_row(node), Lit::of(node), None),
-            Site::Output(channel) => (trace.output_row(channel), logic.outputs()[channel], None),
-            Site::Operand(node, first) => {
-                let gate = logic.gate(node)?;
-                let (own, other) = if first { (gate.a, gate.b) } else { (gate.b, gate.a) };
-                (trace.node_row(node), own, (gate.kind == Kind::And).then_some(other))
-            }
-        };
-        let wish = Wish::new(simd, trace, row, present, open);
-        let mut edit = Edit { logic, gates: Vec::new() };
-        let downstream = downstream(logic, site);
-        let usable = |node: usize| !downstream[node] && node != present.node();
-        if patch {
-            let cube = wish.cube(&self.divisors(usable, random), LONGEST_CUBE, random)?;
-            let cube = cube.into_iter().fold(Lit::TRUE, |all, lit| edit.add(Kind::And, all, lit));
-            let patched = edit.add(Kind::Xor, present, cube);
-            return Some(edit.finish(site, patched));
+        let focus = Focus::new(simd, logic, trace, site)?;
+        if is_patch { self.patch(&focus, random) } else { self.resubstitute(&focus, random) }
+    }
+
+    /// Flips the site's signal wherever a cube of divisors is 1.
+    #[inline(always)]
+    fn patch<S: Simd>(&self, focus: &Focus<S>, random: &mut Random) -> Option<Logic> {
+        let divisors = self.divisors(|node| focus.may_read(node), random);
+        let literals = find_cube(&focus.care_set, &divisors, random)?;
+        let mut edit = Edit::of(focus.logic);
+        let mut cube = Lit::TRUE;
+        for literal in literals {
+            cube = edit.add(Kind::And, cube, literal);
         }
-        let fanins = |lit: Lit| logic.gate(lit.node()).map(|gate| [gate.a, gate.b]);
-        let near = fanins(present).filter(|_| matches!(site, Site::Node(_)));
-        let (partner, old) = match (random.random_range(0..10), near) {
-            (0..3, _) => (Lit::FALSE, 0),
-            (3..7, Some([a, b])) => {
-                if random.random() {
-                    (a, b.node())
-                } else {
-                    (b, a.node())
-                }
-            }
-            (7, Some(near)) => (*fanins(*near.choose(random)?)?.choose(random)?, 0),
-            (8, _) => (Lit::of(*self.pools[1].choose(random).filter(|&&node| usable(node))?), 0),
-            _ if wish.flips > 0 || random.random_bool(DETOURS) => (present, 0),
-            _ => (Lit::FALSE, 0),
-        };
-        let mut divisors = self.divisors(|node| usable(node) && node != old && node != partner.node(), random);
+        let patched = edit.add(Kind::Xor, focus.present, cube);
+        Some(edit.replace(focus.site, patched))
+    }
+
+    /// Replaces the site's signal by one gate.
+    #[inline(always)]
+    fn resubstitute<S: Simd>(&self, focus: &Focus<S>, random: &mut Random) -> Option<Logic> {
+        let Pairing { partner, former_divisor } = self.choose_partner(focus, random)?;
+        let is_new = |node: usize| node != partner.node() && Some(node) != former_divisor;
+        let mut divisors = self.divisors(|node| focus.may_read(node) && is_new(node), random);
         if partner == Lit::FALSE {
-            divisors.insert(0, 0);
+            divisors.insert(0, Lit::FALSE.node());
         }
-        let slack = match partner == present {
-            true => u64::from(wish.flips == 0),
-            false => 1 + if random.random_bool(GAMBLES) { random.random_range(0..8) } else { 0 },
+
+        // The present signal misses exactly the bits that should flip.
+        let present_misses = focus.care_set.flips;
+        let miss_bound = if partner == focus.present {
+            // One more gate must do better, or be a detour that misses nothing.
+            present_misses.max(1)
+        } else if random.random_bool(GAMBLE_SHARE) {
+            present_misses + 1 + random.random_range(0..GAMBLE_BITS)
+        } else {
+            present_misses + 1
         };
-        let (kind, a, b, inverted) = wish.best_gate(partner, &divisors, wish.flips + slack)?;
-        let replacement = edit.add(kind, a, b) ^ inverted;
-        Some(edit.finish(site, replacement))
+
+        let gate = best_gate(&focus.care_set, partner, &divisors, miss_bound)?;
+        let mut edit = Edit::of(focus.logic);
+        let replacement = edit.add(gate.kind, gate.a, gate.b) ^ gate.is_inverted;
+        Some(edit.replace(focus.site, replacement))
     }
 
-    /// Usable nodes in a scrambled order; often only some, so that a false favourite does not always win.
+    fn choose_partner<S: Simd>(&self, focus: &Focus<S>, random: &mut Random) -> Option<Pairing> {
+        let operands = match focus.site {
+            Site::Node(_) => focus.operands_of(focus.present),
+            Site::Operand { .. } | Site::Output(_) => None,
+        };
+        let pairing = match (weighted(random, &PARTNER_WEIGHTS), operands) {
+            (Partner::Nothing, _) => Pairing::with(Lit::FALSE),
+            (Partner::Operand, Some([a, b])) => {
+                let (kept, dropped) = if random.random() { (a, b) } else { (b, a) };
+                Pairing { partner: kept, former_divisor: Some(dropped.node()) }
+            }
+            (Partner::OperandOfOperand, Some(operands)) => {
+                let operand = *operands.choose(random)?;
+                Pairing::with(*focus.operands_of(operand)?.choose(random)?)
+            }
+            (Partner::AnyFreeNode, _) => {
+                let node = *self.free_nodes.choose(random)?;
+                focus.may_read(node).then(|| Pairing::with(Lit::of(node)))?
+            }
+            (Partner::Present, _) | (Partner::Operand | Partner::OperandOfOperand, None) => {
+                let is_worth_a_gate = focus.care_set.flips > 0 || random.random_bool(DETOUR_SHARE);
+                Pairing::with(if is_worth_a_gate { focus.present } else { Lit::FALSE })
+            }
+        };
+        Some(pairing)
+    }
+
+    /// Some of the nodes that are `usable`, in a scrambled order.
     fn divisors(&self, usable: impl Fn(usize) -> bool, random: &mut Random) -> Vec<usize> {
-        let pool = &self.pools[usize::from(random.random_bool(0.6))];
-        let count = pool.len() >> [0, 0, 1, 2][random.random_range(0..4)];
-        let (mut at, stride) =
-            (random.random_range(0..pool.len()), [1009, 1201, 1597, 2003][random.random_range(0..4)] % pool.len());
-        let next = || {
-            at = if at + stride >= pool.len() { at + stride - pool.len() } else { at + stride };
-            pool[at]
-        };
-        std::iter::repeat_with(next).take(count).filter(|&node| usable(node)).collect()
-    }
-}
-
-/// The nodes that a replacement at `site` must not read, because they would read it.
-fn downstream(logic: &Logic, site: Site) -> Vec<bool> {
-    let mut marked = vec![false; logic.nodes()];
-    if let Site::Node(root) | Site::Operand(root, _) = site {
-        marked[root] = true;
-        for (node, gate) in logic.numbered_gates().skip(root.saturating_sub(logic.first_gate())) {
-            marked[node] |= marked[gate.a.node()] | marked[gate.b.node()];
-        }
-    }
-    marked
-}
-
-/// New gates for a circuit.
-struct Edit<'a> {
-    logic: &'a Logic,
-    gates: Vec<Gate>,
-}
-
-impl Edit<'_> {
-    fn add(&mut self, kind: Kind, a: Lit, b: Lit) -> Lit {
-        self.gates.push(Gate { kind, a, b });
-        Lit::of(self.logic.nodes() + self.gates.len() - 1)
-    }
-
-    fn finish(self, site: Site, replacement: Lit) -> Logic {
-        let (mut gates, mut outputs) = (self.logic.gates().to_vec(), self.logic.outputs().to_vec());
-        match site {
-            Site::Output(channel) => outputs[channel] = replacement,
-            Site::Operand(node, true) => gates[node - self.logic.first_gate()].a = replacement,
-            Site::Operand(node, false) => gates[node - self.logic.first_gate()].b = replacement,
-            Site::Node(node) => {
-                let reads = gates.iter_mut().flat_map(|gate| [&mut gate.a, &mut gate.b]).chain(&mut outputs);
-                reads.filter(|read| read.node() == node).for_each(|read| *read = replacement ^ read.inverted());
+        let pool = if random.random_bool(FREE_DIVISOR_SHARE) { &self.free_nodes } else { &self.all_nodes };
+        let count = pool.len() / weighted(random, &THINNING_WEIGHTS);
+        let mut index = random.random_range(0..pool.len());
+        let stride = STRIDES[random.random_range(0..STRIDES.len())] % pool.len();
+        let mut divisors = Vec::with_capacity(count);
+        for _ in 0..count {
+            index += stride;
+            if index >= pool.len() {
+                index -= pool.len();
+            }
+            if usable(pool[index]) {
+                divisors.push(pool[index]);
             }
         }
-        gates.extend(self.gates);
-        Logic::from_graph(self.logic.inputs(), &gates, &outputs)
+        divisors
     }
 }
 
-/// Gives each dead channel something to carry, so that its taps offer later edits a wider view: a live signal one
-/// tick later, another spare's, or the ray that a live signal casts in one direction.
-pub fn with_fresh_spares(draft: &Draft, random: &mut Random) -> Logic {
-    let Moves { pools: [_, live], .. } = Moves::new(draft, 0);
-    let (mut edit, mut outputs) = (Edit { logic: &draft.logic, gates: Vec::new() }, draft.logic.outputs().to_vec());
-    let mut previous = None;
-    for channel in (0..outputs.len()).filter(|&channel| !draft.live_channels[channel]) {
-        let signal = Lit::of(live[random.random_range(0..live.len())]) ^ random.random_bool(0.25);
-        let position = random.random_range(0..WINDOW);
-        let tap = |channel: usize| Lit::input(channel * WINDOW + position);
-        outputs[channel] = match (random.random_range(0..4), previous.replace(channel)) {
-            (2, Some(previous)) => tap(previous),
-            (3, _) => !edit.add(Kind::And, !signal, !tap(channel)),
-            _ => signal,
-        };
-    }
-    Logic::from_graph(draft.logic.inputs(), &[draft.logic.gates(), &edit.gates].concat(), &outputs)
+/// The nodes that a gate can read without bringing anything else to life: the live ones, and all taps of live channels.
+pub fn free_nodes(candidate: &Candidate) -> Vec<usize> {
+    let logic = &candidate.logic;
+    let is_free_input = |input: usize| {
+        // A truth table has more inputs than its outputs would have taps, and all of those are free.
+        let channel_is_live = candidate.live_channels.get(input / WINDOW).copied();
+        input < logic.inputs() && channel_is_live.unwrap_or(true)
+    };
+    (1..logic.nodes()).filter(|&node| candidate.live_nodes[node] || is_free_input(node - 1)).collect()
 }

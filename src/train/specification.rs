@@ -1,0 +1,236 @@
+//! What a circuit must do: match a table of examples, or end some trials in a picture.
+
+use super::stimulus::{BLOCK, Plane, Stimulus, plane, planes};
+use super::trace::{Candidate, Trace};
+use crate::circuit::{Automaton, Ports, WINDOW, offset_of};
+use crate::error::Result;
+use crate::grid::{Boundary, Reference, Size, World};
+use crate::model::GateList;
+use crate::random::{self, hash};
+use crate::task::{Examples, Trial};
+use rand::RngExt;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// A stimulus of a random trial has as many samples as fit in this many cells.
+const RANDOM_CELLS: usize = 2 * 64 * BLOCK;
+/// A trial is in the first working set if it costs at most this many times what the task's own does.
+const CHEAP_TRIAL: usize = 4;
+
+/// A circuit is kept only after this many random trials of each condition, or as many as `CHECK_WORK` allows.
+const CHECK_TRIALS: usize = 65536;
+/// Cells times ticks, for a small circuit.
+const CHECK_WORK: usize = 1 << 30;
+/// This many gates cost as much as fetching a cell's taps does.
+const GATES_PER_UNIT_OF_WORK: usize = 32;
+const FEWEST_CHECK_DRAWS: usize = 8;
+
+/// Fresh trials in the verdict on a random task.
+pub const VERDICT_TRIALS: usize = 256;
+/// Sets the verdict's seeds apart from those of training.
+const VERDICT_STREAM: u64 = 7;
+
+/// Names one draw of one trial.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct StimulusId {
+    trial: usize,
+    seed: u64,
+}
+
+/// A stimulus on which a circuit is not exact.
+pub struct FailedStimulus {
+    pub stimulus: StimulusId,
+    pub wrong: usize,
+}
+
+pub enum Specification {
+    Table {
+        examples: Examples,
+        /// All the examples.
+        stimulus: Stimulus,
+    },
+    Picture {
+        /// The task's own setting, then its further conditions.
+        trials: Vec<Trial>,
+        /// One draw of each trial, which other draws start from.
+        stimuli: Vec<Stimulus>,
+        /// The channels' numbers in the source.
+        channels: Vec<usize>,
+    },
+}
+
+impl Specification {
+    pub fn table(examples: Examples) -> Self {
+        let (input_count, output_count) = examples.widths();
+        let inputs: Vec<u8> = examples.rows.keys().flatten().copied().collect();
+        let outputs: Vec<u8> = examples.rows.values().flatten().copied().collect();
+        let stimulus =
+            Stimulus::table(examples.rows.len(), planes(&inputs, input_count), planes(&outputs, output_count));
+        Self::Table { examples, stimulus }
+    }
+
+    /// `channels` are numbers in the source.
+    pub fn picture(trials: &[Trial], channels: &[usize]) -> Result<Self> {
+        let trials: Vec<Trial> = trials.iter().map(Trial::trimmed).collect::<Result<_>>()?;
+        let first_draw = |trial: &Trial| {
+            let samples = if trial.is_random() { RANDOM_CELLS / trial.target.size.cells() } else { 1 };
+            Stimulus::of_trial(trial, channels, samples.max(1), 0)
+        };
+        let stimuli = trials.iter().map(first_draw).collect();
+        Ok(Self::Picture { trials, stimuli, channels: channels.to_vec() })
+    }
+
+    fn first_draws(&self) -> &[Stimulus] {
+        match self {
+            Self::Table { stimulus, .. } => std::slice::from_ref(stimulus),
+            Self::Picture { stimuli, .. } => stimuli,
+        }
+    }
+
+    /// Whether the task's own setting has a random start or random updates.
+    pub fn is_noisy(&self) -> bool {
+        matches!(self, Self::Picture { trials, .. } if trials[0].is_random())
+    }
+
+    /// How many of the first outputs or channels are scored.
+    pub fn visible(&self) -> usize {
+        self.first_draws()[0].target.len()
+    }
+
+    pub fn stimulus(&self, id: StimulusId) -> Stimulus {
+        let mut stimulus = self.first_draws()[id.trial].clone();
+        if let Self::Picture { trials, .. } = self {
+            stimulus.redraw(&trials[id.trial], id.seed);
+        }
+        stimulus
+    }
+
+    /// One draw of each cheap trial. The others join when a circuit fails them.
+    pub fn first_working_set(&self, seed: u64) -> Vec<StimulusId> {
+        let stimuli = self.first_draws();
+        let work = |trial: usize| stimuli[trial].ticks * stimuli[trial].words();
+        let cheap = (0..stimuli.len()).filter(|&trial| work(trial) <= CHEAP_TRIAL * work(0));
+        cheap.map(|trial| StimulusId { trial, seed }).collect()
+    }
+
+    /// The first stimulus on which `candidate` fails, among many draws of every trial.
+    pub fn find_failure(&self, candidate: &Candidate, seed: u64) -> Option<FailedStimulus> {
+        (0..self.first_draws().len()).find_map(|trial| {
+            let check = |trace: &mut Trace, draw: usize| {
+                let id = StimulusId { trial, seed: hash(&[seed, draw as u64]) };
+                let wrong = trace.count_wrong(candidate, &[self.stimulus(id)], usize::MAX)?;
+                (wrong > 0).then_some(FailedStimulus { stimulus: id, wrong })
+            };
+            let draws = (0..self.draws_to_check(trial, candidate)).into_par_iter();
+            draws.map_init(Trace::default, check).find_map_first(|failure| failure)
+        })
+    }
+
+    fn draws_to_check(&self, trial: usize, candidate: &Candidate) -> usize {
+        match self {
+            Self::Picture { trials, stimuli, .. } if trials[trial].is_random() => {
+                let Stimulus { cells, ticks, .. } = stimuli[trial];
+                let samples = cells / trials[trial].target.size.cells();
+                let work = cells * ticks * (1 + candidate.gates / GATES_PER_UNIT_OF_WORK);
+                let affordable = CHECK_WORK / work;
+                (CHECK_TRIALS / samples).min(affordable).max(FEWEST_CHECK_DRAWS)
+            }
+            _ => 1,
+        }
+    }
+
+    /// The batch of one gradient step, in the memory of the `previous` one. Without a `size` a table is shown whole.
+    pub fn batch(&self, size: Option<usize>, previous: Option<Stimulus>, seed: u64) -> Stimulus {
+        match self {
+            Self::Picture { trials, channels, .. } => match previous {
+                Some(mut stimulus) => {
+                    stimulus.redraw(&trials[0], seed);
+                    stimulus
+                }
+                None => Stimulus::of_trial(&trials[0], channels, size.unwrap_or(1), seed),
+            },
+            Self::Table { stimulus, .. } => match size {
+                Some(size) => draw_rows(stimulus, size, seed),
+                None => previous.unwrap_or_else(|| stimulus.clone()),
+            },
+        }
+    }
+
+    /// The wrong bits of `hard` by the model's own evaluator and the plain stepper, on trials that training never saw.
+    pub fn verdict(&self, hard: &GateList, ports: &Ports, seed: u64) -> Result<usize> {
+        let trials = match self {
+            Self::Table { stimulus, .. } => return Ok(wrong_in_table(hard, stimulus)),
+            Self::Picture { trials, .. } => trials,
+        };
+        let automaton = ports.automaton()?;
+        // Other conditions get as many draws as cost the same as the task's own.
+        let work = |trial: &Trial| trial.target.size.cells() * trial.ticks;
+        let mut runs = Vec::new();
+        for trial in trials {
+            let affordable = VERDICT_TRIALS * work(&trials[0]) / work(trial);
+            let draws = if trial.is_random() { affordable.clamp(1, VERDICT_TRIALS) } else { 1 };
+            for draw in 0..draws as u64 {
+                runs.push((trial, hash(&[seed, VERDICT_STREAM, draw])));
+            }
+        }
+        runs.into_par_iter().map(|(trial, seed)| wrong_in_trial(hard, automaton, trial, seed)).sum()
+    }
+}
+
+fn wrong_in_table(hard: &GateList, table: &Stimulus) -> usize {
+    let mut wrong = 0;
+    for (word, real) in table.real.iter().enumerate() {
+        let inputs: Vec<u64> = table.start.iter().map(|plane| plane[word]).collect();
+        for (output, target) in hard.evaluate(&inputs).iter().zip(&table.target) {
+            wrong += ((output ^ target[word]) & real).count_ones() as usize;
+        }
+    }
+    wrong
+}
+
+fn wrong_in_trial(hard: &GateList, automaton: &Automaton, trial: &Trial, seed: u64) -> Result<usize> {
+    let rule = |inputs: &[u64]| hard.evaluate(inputs);
+    let world = World { seed, ..trial.world.clone() };
+    let start = trial.start.states(automaton, 1, trial.target.size, seed)?;
+    let mut reference = Reference::new(automaton, &world, start);
+    let end = reference.run(trial.ticks, rule);
+    let mut wrong = trial.target.count_differences(&end.values, end.channels, 0);
+    if trial.hold {
+        // What a tick of all cells leaves unchanged, a tick of some cells does too.
+        let calm = World { boundary: world.boundary, ..World::default() };
+        let mut later = Reference::new(automaton, &calm, end.clone());
+        wrong += end.count_differences(&later.run(1, rule).values, end.channels, 0);
+    }
+    Ok(wrong)
+}
+
+/// `size` random draws from the rows of `table`.
+fn draw_rows(table: &Stimulus, size: usize, seed: u64) -> Stimulus {
+    let is_whole_rule = table.start.len() == WINDOW && table.target.len() == 1 && table.cells == 1 << WINDOW;
+    let mut random = random::stream(&[seed]);
+    let mut rows = Vec::new();
+    for _ in 0..size {
+        let row = random.random_range(0..table.cells);
+        if is_whole_rule {
+            // As published: each drawn window is a 3×3 torus, and all its nine cells count.
+            rows.extend(torus_windows(row));
+        } else {
+            rows.push(row);
+        }
+    }
+    let bit = |source: &Plane, row: usize| (source[row / 64] >> (row % 64)) & 1 == 1;
+    let pick = |source: &Plane| plane(rows.len(), |cell| bit(source, rows[cell]));
+    let inputs = table.start.iter().map(pick).collect();
+    let target = table.target.iter().map(pick).collect();
+    Stimulus::table(rows.len(), inputs, target)
+}
+
+/// The rows of the full table that the nine cells of a 3×3 torus see. Row numbers have position 0 in the top bit.
+fn torus_windows(row: usize) -> [usize; WINDOW] {
+    let torus = Size { width: 3, height: 3 };
+    let state = |cell: usize| (row >> (WINDOW - 1 - cell)) & 1;
+    std::array::from_fn(|cell| {
+        let neighbours = (0..WINDOW).filter_map(|position| Boundary::Wrap.neighbour(torus, cell, offset_of(position)));
+        neighbours.fold(0, |window, neighbour| (window << 1) | state(neighbour))
+    })
+}
