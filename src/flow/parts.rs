@@ -7,18 +7,19 @@ use crate::tools::{ICEPACK, NEXTPNR, YOSYS};
 use serde_json::Value;
 
 /// A board, or a family for which only Yosys runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Part {
     /// The iCE40 HX8K, on Lattice's breakout board.
     #[default]
     Hx8k,
     /// The iCE40 UP5K, on the iCEBreaker board.
-    #[value(alias = "icebreaker")]
+    #[cfg_attr(feature = "cli", value(alias = "icebreaker"))]
     Up5k,
     /// Lattice ECP5: mapping only.
     Ecp5,
     /// Xilinx 7 series: mapping only.
-    #[value(alias = "xilinx")]
+    #[cfg_attr(feature = "cli", value(alias = "xilinx"))]
     Xc7,
 }
 

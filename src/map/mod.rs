@@ -13,7 +13,8 @@ use crate::opt::{Effort, from_function, shrink};
 use cover::cover;
 
 /// What a mapping makes small first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Goal {
     /// The number of tables.
     #[default]

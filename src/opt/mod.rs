@@ -18,7 +18,8 @@ use crate::prove::{self, Verdict};
 use serde::Serialize;
 
 /// How hard to search. Each level is a fixed amount of work, so results are the same on every machine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Effort {
     /// Milliseconds on an automaton.
     Low,

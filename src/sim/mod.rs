@@ -17,7 +17,8 @@ pub use simulation::Simulation;
 pub use sparse::{SparseSimulation, background_of};
 
 /// What runs the tape. All give the same results.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Engine {
     /// A compiled kernel if one is cached or would pay for itself, else the interpreter.
     #[default]

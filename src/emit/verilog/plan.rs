@@ -15,7 +15,8 @@ pub(super) const WIDEST_VECTOR: usize = 1 << 16;
 const MOST_LANES: usize = 4096;
 
 /// How an automaton's cells are laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum Architecture {
     /// A register and a cell for every site.
@@ -28,7 +29,8 @@ pub enum Architecture {
 }
 
 /// Which cells take a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum Updates {
     /// All of them.

@@ -23,7 +23,8 @@ use std::path::PathBuf;
 const DEFAULT_STEPS: usize = 100;
 
 /// What the first axis of an allocation counts, where it has one more than the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum AllocationAxis {
     /// Entry t turns state t into state t + 1.
     Tick,

@@ -21,12 +21,13 @@ pub const STEPS: usize = 2560;
 const STRIDE: usize = 16;
 
 /// How the network is trained.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// ReLU detectors and squared error, as published in 2024.
     #[serde(rename = "2024")]
-    #[value(name = "2024")]
+    #[cfg_attr(feature = "cli", value(name = "2024"))]
     Published,
     /// The same, from the first of 32 short trials that goes well.
     Filtered,
