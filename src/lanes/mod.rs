@@ -5,6 +5,7 @@
 pub mod batch;
 pub mod chance;
 pub mod layout;
+mod margin;
 pub mod packed;
 pub mod passes;
 pub mod seam;

@@ -2,6 +2,7 @@
 
 use super::chance;
 use super::layout::Layout;
+use super::margin::Margin;
 use super::seam::Seam;
 use super::sweep::MOST_TICKS;
 use super::word::{Word, stride_for};
@@ -234,7 +235,7 @@ impl Packed {
             self.parameters.set_bytes(|sample, y, row| {
                 row.copy_from_slice(&rules[(sample * height + y) * width % rules.len()..][..width]);
             });
-            super::passes::fill_margins(&mut self.parameters, &self.layout, self.depth);
+            fill_margins(&mut self.parameters, &self.layout, self.depth);
         }
     }
 
@@ -244,7 +245,7 @@ impl Packed {
         self.updates = (level < 256).then(|| {
             let mut noise = Planes::new(layout, 8, 8, 0, self.depth);
             noise.set_bytes(|sample, y, row| chance::fill_noise(seed, sample, y, row));
-            super::passes::fill_margins(&mut noise, &layout, self.depth);
+            fill_margins(&mut noise, &layout, self.depth);
             let column = |x: usize| {
                 let mut bits = [Word::default(); 31];
                 for (slot, lane) in (0..512).map(|index| (index / 64, index % 64)) {
@@ -261,5 +262,15 @@ impl Packed {
             let rows = (-depth..layout.rows as isize + depth).map(row).collect();
             Updates { level, noise, registers: Registers { columns: (0..layout.columns).map(column).collect(), rows } }
         });
+    }
+}
+
+/// Fills the margins of planes that do not change.
+fn fill_margins(planes: &mut Planes, layout: &Layout, depth: usize) {
+    for margin in Margin::both(layout, depth, true, planes.row_length()) {
+        for origin in (0..layout.groups()).map(|group| planes.row_start(group, 0)).collect::<Vec<_>>() {
+            // SAFETY: the planes were made with this layout and depth, and are borrowed exclusively.
+            unsafe { margin.fill(planes.words.as_mut_ptr().add(origin)) };
+        }
     }
 }

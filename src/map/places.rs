@@ -21,20 +21,6 @@ impl Place {
         let (Place::State { word: number, .. } | Place::Parameter(number) | Place::Shared { value: number, .. }) = self;
         number
     }
-
-    /// How an emitted kernel reads it.
-    pub fn expression(self) -> String {
-        self.with(self.number())
-    }
-
-    /// The same, with other text for its number.
-    pub fn with(self, number: impl std::fmt::Display) -> String {
-        match self {
-            Place::State { row, .. } => format!("load(at.rows[{row}], {number})"),
-            Place::Parameter(_) => format!("load(at.parameters, {number})"),
-            Place::Shared { column, .. } => format!("shared[{column}][{number}]"),
-        }
-    }
 }
 
 /// The arrangement of a circuit's inputs and outputs in words.

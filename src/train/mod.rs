@@ -11,6 +11,7 @@ mod plan;
 mod recipe;
 mod resume;
 mod search;
+mod sections;
 mod session;
 pub mod soft;
 mod specification;
@@ -18,11 +19,10 @@ mod stimulus;
 mod trace;
 mod wiring;
 
-pub use classifier::ClassifierPlan;
 pub use engine::Objective;
-pub use nuca::NucaPlan;
 pub use recipe::{Kind, NetworkPlan, PRESETS, Paper, Recipe, TaskPlan, Training};
 pub use resume::Checkpoint;
+pub use sections::{ClassifierPlan, EcaPlan, Method, NucaPlan};
 
 use crate::circuit::Space;
 use crate::error::{Result, ensure};

@@ -1,9 +1,7 @@
 //! Recipes: TOML files that say what to learn and how. `docs/recipes.md` lists the keys.
 
-use super::classifier::ClassifierPlan;
-use super::eca::EcaPlan;
 use super::engine::Objective;
-use super::nuca::NucaPlan;
+use super::sections::{ClassifierPlan, EcaPlan, NucaPlan};
 use crate::error::{Error, Locate, Result, ensure};
 use crate::formats::files;
 use crate::formats::pattern::diagram_files;

@@ -2,6 +2,7 @@
 
 use super::{Outcome, same_logic};
 use crate::circuit::{Builder, Circuit, Lit, Logic, Ports, Truth};
+use crate::emit::rust::statements::read_input;
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::grid::Boundary;
 use crate::map::places::{Place, Strides};
@@ -243,7 +244,11 @@ struct Values<'a> {
 
 impl<'a> Values<'a> {
     fn new(stage: &'a Stage, spills: usize) -> Self {
-        let inputs = stage.places.iter().enumerate().map(|(input, place)| (place.expression(), Lit::input(input)));
+        let inputs = stage
+            .places
+            .iter()
+            .enumerate()
+            .map(|(input, place)| (read_input(*place, place.number()), Lit::input(input)));
         let named = inputs.chain([("ZERO".into(), Lit::FALSE), ("ONES".into(), Lit::TRUE)]).collect();
         Self { stage, builder: Builder::new(stage.places.len()), named, outputs: vec![None; stage.outputs], spills }
     }

@@ -2,7 +2,7 @@
 //!
 //! It compiles some 40 times faster than straight-line code, and runs at two thirds of its speed.
 
-use super::stages::{Stage, operation};
+use super::statements::{Stage, operation, read_input};
 use crate::circuit::{Lit, Table};
 use crate::map::places::allocate_in_order;
 use std::fmt::Write;
@@ -59,7 +59,8 @@ fn steps(stage: &Stage) -> (Vec<Step>, Vec<String>) {
     let (mut steps, mut forms, mut loaded) = (Vec::new(), Vec::new(), vec![false; tables.first_table()]);
     let mut add = |node: usize, table: Table, form: String| {
         let inputs = table.fanins().filter(|&read| read < loaded.len() && !std::mem::replace(&mut loaded[read], true));
-        let load = |input: usize| (input, Table::default(), format!("{into} = {}", (stage.place)(input - 1).with(x)));
+        let load =
+            |input: usize| (input, Table::default(), format!("{into} = {}", read_input((stage.place)(input - 1), x)));
         for (node, table, form) in inputs.map(load).chain([(node, table.clone(), form)]) {
             let known = forms.iter().position(|known| *known == form);
             steps.push(Step { node, table, form: known.unwrap_or(forms.len()) });

@@ -2,6 +2,7 @@
 
 mod list;
 mod stages;
+pub(crate) mod statements;
 
 use super::indent;
 use crate::circuit::{Circuit, Ports};
@@ -15,7 +16,7 @@ macro_rules! lanes {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../lanes/", $name, ".rs")))),*] };
 }
 
-const GRID_RUNTIME: &[(&str, &str)] = lanes!["word", "layout", "seam", "sweep", "chance", "packed", "passes"];
+const GRID_RUNTIME: &[(&str, &str)] = lanes!["word", "layout", "seam", "sweep", "chance", "margin", "packed", "passes"];
 const BATCH_RUNTIME: &[(&str, &str)] = lanes!["word", "batch"];
 const VECTORS: &str = include_str!("parts/vectors.rs");
 const ROW: &str = include_str!("parts/row.rs");

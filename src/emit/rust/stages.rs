@@ -1,25 +1,16 @@
 //! A tape as Rust: straight-line code, unless that would take too long to compile.
 
 use super::list;
-use crate::circuit::{Lit, Ports, Table, Tables, Truth};
+use super::statements::{Stage, operation, read_input};
+use crate::circuit::Ports;
 use crate::map::Tape;
-use crate::map::places::{Place, Strides, allocate};
+use crate::map::places::{Strides, allocate};
 use std::fmt::Write;
 
 /// Tables in one function. The compiler's time grows faster than a function's length.
 const CHUNK: usize = 400;
 /// Tables and outputs in a stage that is written out as code. rustc takes some 12 s for a kernel of two such stages.
 const LONGEST_CODE: usize = 20_000;
-
-/// One of the two functions of a tape.
-pub struct Stage<'a> {
-    name: &'a str,
-    /// The second parameter's name and type.
-    extra: (&'a str, &'a str),
-    pub tables: &'a Tables,
-    pub place: &'a dyn Fn(usize) -> Place,
-    result: &'a dyn Fn(&str, &str) -> String,
-}
 
 /// The functions `column` and `cell` and their constants. `attribute` enables the instruction set on a function.
 pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
@@ -47,23 +38,6 @@ pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
 }
 
 impl Stage<'_> {
-    /// For each node, the outputs that it gives.
-    pub fn outputs_by_node(&self) -> Vec<Vec<usize>> {
-        let mut outputs_of = vec![Vec::new(); self.tables.nodes()];
-        self.tables.outputs.iter().enumerate().for_each(|(output, lit)| outputs_of[lit.node()].push(output));
-        outputs_of
-    }
-
-    /// The statement that gives `output` the value `lit`, whose node is at `node`.
-    pub fn store(&self, output: &str, lit: Lit, node: &str) -> String {
-        match lit {
-            Lit::FALSE => (self.result)(output, "ZERO"),
-            Lit::TRUE => (self.result)(output, "ONES"),
-            _ if lit.inverted() => (self.result)(output, &format!("xor({node}, ONES)")),
-            _ => (self.result)(output, node),
-        }
-    }
-
     fn function(&self, attributes: &str, name: &str, body: &str) -> String {
         let (extra, extra_type) = self.extra;
         format!(
@@ -90,14 +64,17 @@ impl Stage<'_> {
         let value = |node: usize, chunk: usize| match slots[node] {
             Some(slot) if chunk_of(node) < chunk => format!("*spill.add({slot})"),
             _ if node >= tables.first_table() => format!("v{}", node - tables.first_table()),
-            _ => node.checked_sub(1).map_or("ZERO".into(), |input| (self.place)(input).expression()),
+            _ => match node.checked_sub(1).map(self.place) {
+                Some(place) => read_input(place, place.number()),
+                None => "ZERO".into(),
+            },
         };
         let mut bodies = vec![String::new(); tables.tables.len().div_ceil(CHUNK).max(1)];
         for (node, outputs) in self.outputs_by_node().iter().enumerate() {
             let chunk = tables.table(node).map_or(0, |_| chunk_of(node));
             let body = &mut bodies[chunk];
             if let Some(table) = tables.table(node) {
-                let operands: Vec<String> = table.fanins().map(|read| value(read, chunk)).collect();
+                let operands: Vec<String> = table.fanins().map(|fanin| value(fanin, chunk)).collect();
                 _ = writeln!(body, "        let {} = {};", value(node, chunk), operation(table, &operands));
                 slots[node].inspect(|slot| _ = writeln!(body, "        *spill.add({slot}) = {};", value(node, chunk)));
             }
@@ -119,26 +96,5 @@ impl Stage<'_> {
         );
         let parts = names.iter().zip(&bodies).map(|(name, body)| self.function(attribute, name, body));
         (self.function("#[inline(always)]", name, &calls) + &parts.collect::<String>(), spills)
-    }
-}
-
-/// An expression for `table`.
-pub fn operation(table: &Table, operands: &[String]) -> String {
-    let [a, b] = [0, 1].map(|variable| Truth::variable(variable).0);
-    match (operands, table.truth.0) {
-        ([x], _) => format!("xor({x}, ONES)"),
-        ([x, y], truth) if truth == a & b => format!("and({x}, {y})"),
-        ([x, y], truth) if truth == a | b => format!("or({x}, {y})"),
-        ([x, y], truth) if truth == a ^ b => format!("xor({x}, {y})"),
-        ([x, y], truth) if truth == !a & b => format!("and_not({x}, {y})"),
-        ([x, y], truth) if truth == a & !b => format!("and_not({y}, {x})"),
-        // The instruction's first operand is the highest bit of the row number.
-        _ => format!(
-            "table::<{:#04x}>({}, {}, {})",
-            table.truth.rows(3),
-            operands[operands.len() - 1],
-            operands[1],
-            operands[0]
-        ),
     }
 }

@@ -11,6 +11,7 @@ use super::engine::{Engine, Objective, Parameters};
 use super::maths::Adam;
 use super::plan::Plan;
 use super::recipe::{NetworkPlan, Recipe, Training};
+use super::sections::ClassifierPlan;
 use super::specification::Specification;
 use super::{Options, resume, wiring};
 use crate::circuit::{Head, Network, Ports, Score, winner};
@@ -32,36 +33,6 @@ use std::path::{Path, PathBuf};
 const STRETCHES: usize = 200;
 /// The share of training after which the wiring is left alone and the gates harden.
 const SETTLING: f32 = 0.7;
-
-/// The `[classifier]` section of a recipe.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ClassifierPlan {
-    /// The header or number of the label column; by default `label`, `class` or `target`, else the last.
-    pub label: Option<String>,
-    /// A file of labels, if they are not a column.
-    pub labels: Option<PathBuf>,
-    /// Whether the first row of a table is a header; by default the table must show that.
-    pub header: Option<bool>,
-    /// Whether the labels are classes even if they look like measurements.
-    pub classes: bool,
-    /// Rows to test on; by default a fifth of the data is held out.
-    pub test: Option<PathBuf>,
-    /// Their labels, if they are not a column.
-    pub test_labels: Option<PathBuf>,
-    /// Thresholds for a column of numbers, at most.
-    pub thresholds: Option<usize>,
-    /// The width of each layer; by default chosen from the number of rows.
-    pub layers: Vec<usize>,
-    /// Whether to keep the first, random wiring.
-    pub fixed_wiring: bool,
-    /// Gradient steps; by default chosen from the number of rows.
-    pub steps: Option<usize>,
-    /// What a class's count is divided by in the loss.
-    pub temperature: Option<f32>,
-    /// For a truth table, how many of the last columns are outputs.
-    pub outputs: Option<usize>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct State {

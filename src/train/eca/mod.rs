@@ -2,6 +2,7 @@
 
 mod lanes;
 
+use super::sections::Method;
 use super::{Options, Recipe};
 use crate::error::{Result, bail};
 use crate::model::{Activation, Body, Design, Layers, Loss, Model, Record};
@@ -11,7 +12,6 @@ use crate::task::{Rule, Task};
 use fearless_simd::prelude::*;
 use lanes::{LANES, Networks, Runs};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -19,30 +19,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub const STEPS: usize = 2560;
 /// Steps between two entries of the history.
 const STRIDE: usize = 16;
-
-/// How the network is trained.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    /// ReLU detectors and squared error, as published in 2024.
-    #[serde(rename = "2024")]
-    #[cfg_attr(feature = "cli", value(name = "2024"))]
-    Published,
-    /// The same, from the first of 32 short trials that goes well.
-    Filtered,
-    /// Inputs of ±1, softplus detectors and cross-entropy.
-    #[default]
-    Reliable,
-}
-
-/// The `[eca]` section of a recipe.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct EcaPlan {
-    /// How the network is trained.
-    pub method: Method,
-}
 
 pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
     let Some(Rule::Elementary(rule)) = recipe.task.rule else {

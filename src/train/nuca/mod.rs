@@ -16,15 +16,6 @@ use crate::progress::Progress;
 use crate::task::{Rule, Start, Task};
 use explain::Explanation;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
-
-/// The `[nuca]` section of a recipe.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct NucaPlan {
-    /// Ticks from one recorded row to the next: 1 or 2. By default the data decides.
-    pub gap: Option<usize>,
-}
 
 #[derive(Default)]
 struct Fit {
