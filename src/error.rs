@@ -9,11 +9,11 @@ use std::path::Path;
 pub struct Error {
     message: String,
     help: Option<String>,
-    kind: Kind,
+    kind: ErrorClass,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ErrorClass {
     Failure,
     Miss,
     ClosedPipe,
@@ -25,7 +25,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An error that says `message`.
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), help: None, kind: Kind::Failure }
+        Self { message: message.to_string(), help: None, kind: ErrorClass::Failure }
     }
 
     /// Adds what the user can do about it.
@@ -35,17 +35,17 @@ impl Error {
 
     /// Marks it as a goal that was missed, where the input was sound.
     pub fn into_miss(self) -> Self {
-        Self { kind: Kind::Miss, ..self }
+        Self { kind: ErrorClass::Miss, ..self }
     }
 
     /// Whether the input was sound, and a goal was missed.
     pub fn is_miss(&self) -> bool {
-        self.kind == Kind::Miss
+        self.kind == ErrorClass::Miss
     }
 
     /// Whether the reader of a pipe wanted no more.
     pub fn is_closed_pipe(&self) -> bool {
-        self.kind == Kind::ClosedPipe
+        self.kind == ErrorClass::ClosedPipe
     }
 
     /// What the user can do about it, if that is known.
@@ -56,7 +56,8 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        let kind = if error.kind() == std::io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failure };
+        let kind =
+            if error.kind() == std::io::ErrorKind::BrokenPipe { ErrorClass::ClosedPipe } else { ErrorClass::Failure };
         Self { kind, ..Self::new(error) }
     }
 }

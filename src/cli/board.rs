@@ -1,5 +1,5 @@
 use super::run::{accept_picture_options, check_nothing_is_dropped};
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::circuit::Space;
 use gatefold::flow::{self, About, Board, Output};
@@ -11,7 +11,7 @@ use std::time::Duration;
 /// Load, step and read an FPGA board over its serial port
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold board /dev/ttyUSB1 --init glider.rle --steps 100 -o after.png")]
-pub struct Args {
+pub struct BoardArgs {
     /// The serial port
     port: String,
     /// First load this: a pattern file, `random`, `seed` or `zero`
@@ -37,7 +37,7 @@ pub struct Args {
     timeout: Duration,
 }
 
-impl Args {
+impl BoardArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         request.accept(&["init", "steps", "output", "timeout"]);
         request.accept_if(&["seed"], self.init.is_some(), "is for --init random");
@@ -58,7 +58,7 @@ impl Args {
                 file.write(&board.read()?, shape, Space::Plane, None)?;
             }
             let text = format!("the board has {size} cells of {channels} channels, and took {} steps", self.steps);
-            Ok(Outcome::new(text, board.about))
+            Ok(Reply::new(text, board.about))
         })
     }
 }

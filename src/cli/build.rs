@@ -1,6 +1,6 @@
 use super::hardware::{Compiling, Subject};
 use super::train::{Learning, outcome_of_training};
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{self, Build, MODEL_NAME};
 use gatefold::model::Design;
@@ -12,7 +12,7 @@ use std::time::Instant;
 /// Train if needed, optimise, emit a kernel, Verilog and a report, and verify them
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold build life --rule B36/S23 -o out")]
-pub struct Args {
+pub struct BuildArgs {
     /// What to learn, or what to compile
     #[arg(value_name = "RECIPE|SOURCE")]
     what: String,
@@ -31,7 +31,7 @@ pub struct Args {
     compiling: Compiling,
 }
 
-impl Args {
+impl BuildArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         request.accept(&["c_abi"]);
         if Recipe::is_named_by(&self.what) { self.plan_training(request) } else { self.plan_source(request) }
@@ -77,7 +77,7 @@ impl Args {
     }
 }
 
-fn build(design: &Design, options: &Build, folder: &Path, progress: Progress) -> Result<Outcome> {
+fn build(design: &Design, options: &Build, folder: &Path, progress: Progress) -> Result<Reply> {
     let summary = flow::build(design, options, folder, progress)?;
-    Ok(Outcome::new(format!("{summary}wrote {}", folder.display()), &summary).succeeding_if(summary.succeeded()))
+    Ok(Reply::new(format!("{summary}wrote {}", folder.display()), &summary).succeeding_if(summary.succeeded()))
 }

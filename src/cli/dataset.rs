@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{Dataset, RuleChoice, Shard};
 use gatefold::grid::Boundary;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 /// Write labelled diagrams of non-uniform row automata, however many
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold dataset 4 --samples 1000000 --cells 64 --steps 63 --shard 3/16 -o part3")]
-pub struct Args {
+pub struct DatasetArgs {
     /// Rules such as W30,90, or how many to draw for each sample
     rules: String,
     /// The folder for diagrams.npy, rules.npy and allocation.npy
@@ -39,7 +39,7 @@ pub struct Args {
     shard: Option<Shard>,
 }
 
-impl Args {
+impl DatasetArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         request.accept(&["cells", "steps", "last_row", "shifting", "boundary", "seed", "shard"]);
         let Self { samples, cells, steps, last_row, shifting, boundary, seed, .. } = self;
@@ -64,7 +64,7 @@ impl Args {
             let range = dataset.write(&self.output, &outputs, progress)?;
             let (first, count) = (range.start, range.len());
             let text = format!("wrote {count} samples, from number {first} on, to {}", self.output.display());
-            Ok(Outcome::new(text, serde_json::json!({ "first": first, "samples": count })))
+            Ok(Reply::new(text, serde_json::json!({ "first": first, "samples": count })))
         })
     }
 }

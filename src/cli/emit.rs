@@ -1,5 +1,5 @@
 use super::hardware::{Compiling, Subject};
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::emit::diagram::View;
 use gatefold::flow::{self, Build, Emitted};
@@ -10,7 +10,7 @@ use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum EmitFormat {
     Rust,
     Verilog,
     Blif,
@@ -30,12 +30,12 @@ enum Overview {
 /// Write a circuit in another form, without optimising it
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold emit B3/S23 --to verilog --size 32x32 -o hdl")]
-pub struct Args {
+pub struct EmitArgs {
     /// What to write
     source: String,
     /// The form
     #[arg(long)]
-    to: Format,
+    to: EmitFormat,
     /// A folder for Verilog, else a file
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
@@ -58,17 +58,21 @@ pub struct Args {
     compiling: Compiling,
 }
 
-impl Args {
+impl EmitArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let mut design = request.source(&self.source)?;
         let subject = Subject::of(&design);
-        let is_verilog = self.to == Format::Verilog;
+        let is_verilog = self.to == EmitFormat::Verilog;
         let is_grid = is_verilog && subject.is_automaton && self.compiling.gives_size();
-        let is_page = self.to == Format::Html && subject.is_automaton;
-        let has_boundary = is_grid || is_page || (self.to == Format::Rust && subject.is_automaton);
-        request.accept_if(&["c_abi"], self.to == Format::Rust, "is for --to rust");
-        request.accept_if(&["view", "cone"], matches!(self.to, Format::Dot | Format::Svg), "is for --to dot and svg");
-        request.accept_if(&["effort"], is_verilog || self.to == Format::Rust, "is for --to rust and verilog");
+        let is_page = self.to == EmitFormat::Html && subject.is_automaton;
+        let has_boundary = is_grid || is_page || (self.to == EmitFormat::Rust && subject.is_automaton);
+        request.accept_if(&["c_abi"], self.to == EmitFormat::Rust, "is for --to rust");
+        request.accept_if(
+            &["view", "cone"],
+            matches!(self.to, EmitFormat::Dot | EmitFormat::Svg),
+            "is for --to dot and svg",
+        );
+        request.accept_if(&["effort"], is_verilog || self.to == EmitFormat::Rust, "is for --to rust and verilog");
         request.accept_if(&["lut"], is_verilog, "is for --to verilog");
         request.accept_if(&["board"], is_grid, "is for the Verilog of an automaton with a --size");
         request.accept_if(
@@ -93,7 +97,7 @@ impl Args {
             let edge = boundary.map_or(String::new(), |boundary| format!("; {boundary} boundary"));
             let text = format!("{}wrote {}{edge}", left_over_text(&left_over), names.join(", "));
             let gates = design.circuit.gate_count();
-            Ok(Outcome::new(
+            Ok(Reply::new(
                 text,
                 json!({ "files": names, "left_over": left_over, "boundary": boundary, "gates": gates }),
             ))
@@ -103,13 +107,13 @@ impl Args {
     fn emit(&self, design: &Design, mut options: Build) -> Result<Emitted> {
         let (circuit, path) = (&design.circuit, &self.output);
         let (format, extensions): (&str, &[&str]) = match self.to {
-            Format::Verilog => return flow::emit_verilog(design, &options, path),
-            Format::Rust => return flow::emit_kernel(design, &options, path),
-            Format::Blif => ("BLIF", &["blif"]),
-            Format::Aiger => ("AIGER", &["aig", "aag"]),
-            Format::Dot => ("Graphviz text", &["dot", "gv"]),
-            Format::Svg => ("SVG", &["svg"]),
-            Format::Html => ("HTML", &["html", "htm"]),
+            EmitFormat::Verilog => return flow::emit_verilog(design, &options, path),
+            EmitFormat::Rust => return flow::emit_kernel(design, &options, path),
+            EmitFormat::Blif => ("BLIF", &["blif"]),
+            EmitFormat::Aiger => ("AIGER", &["aig", "aag"]),
+            EmitFormat::Dot => ("Graphviz text", &["dot", "gv"]),
+            EmitFormat::Svg => ("SVG", &["svg"]),
+            EmitFormat::Html => ("HTML", &["html", "htm"]),
         };
         let destination = options.outputs.file(path)?;
         files::check_extension(path, format, extensions)?;
@@ -121,10 +125,10 @@ impl Args {
             (None, None) => View::fitting(circuit),
         };
         match self.to {
-            Format::Blif => destination.write(blif::write(design))?,
-            Format::Aiger => destination.write(aiger::write(design, files::extension(path) == "aag"))?,
-            Format::Dot => destination.write(view.dot(circuit)?)?,
-            Format::Svg => destination.write(view.svg(circuit)?.0)?,
+            EmitFormat::Blif => destination.write(blif::write(design))?,
+            EmitFormat::Aiger => destination.write(aiger::write(design, files::extension(path) == "aag"))?,
+            EmitFormat::Dot => destination.write(view.dot(circuit)?)?,
+            EmitFormat::Svg => destination.write(view.svg(circuit)?.0)?,
             _ => {
                 let mut summary = Summary::default();
                 summary.set_gates(circuit, circuit);

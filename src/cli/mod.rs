@@ -53,10 +53,10 @@ struct Cli {
 }
 
 macro_rules! commands {
-    ($($name:ident $module:ident),*) => {
+    ($($name:ident($arguments:ty),)*) => {
         #[derive(Subcommand)]
         enum Command {
-            $($name(Box<$module::Args>),)*
+            $($name(Box<$arguments>),)*
             /// Print completions for a shell
             #[command(after_help = "Example: gatefold completions bash > ~/.local/share/bash-completion/completions/gatefold")]
             Completions { shell: clap_complete::Shell },
@@ -73,25 +73,38 @@ macro_rules! commands {
     };
 }
 commands!(
-    Build build, Train train, Prune prune, Opt opt, Emit emit, Run run, Predict predict, Verify verify, Synth synth,
-    Board board, Stats stats, Recipe recipe, Network network, Study study, Dataset dataset
+    Build(build::BuildArgs),
+    Train(train::TrainArgs),
+    Prune(prune::PruneArgs),
+    Opt(opt::OptArgs),
+    Emit(emit::EmitArgs),
+    Run(run::RunArgs),
+    Predict(predict::PredictArgs),
+    Verify(verify::VerifyArgs),
+    Synth(synth::SynthArgs),
+    Board(board::BoardArgs),
+    Stats(stats::StatsArgs),
+    Recipe(recipe::RecipeArgs),
+    Network(network::NetworkArgs),
+    Study(study::StudyArgs),
+    Dataset(dataset::DatasetArgs),
 );
 
 /// What is left of a command once it has planned.
-type Work = Box<dyn FnOnce(Progress) -> Result<Outcome>>;
+type Work = Box<dyn FnOnce(Progress) -> Result<Reply>>;
 
-fn work(work: impl FnOnce(Progress) -> Result<Outcome> + 'static) -> Result<Work> {
+fn work(work: impl FnOnce(Progress) -> Result<Reply> + 'static) -> Result<Work> {
     Ok(Box::new(work))
 }
 
 /// What a command has to say, in both forms.
-struct Outcome {
+struct Reply {
     text: String,
     json: Value,
     succeeded: bool,
 }
 
-impl Outcome {
+impl Reply {
     fn new(text: impl ToString, json: impl serde::Serialize) -> Self {
         Self { text: text.to_string(), json: json!(json), succeeded: true }
     }
@@ -101,11 +114,11 @@ impl Outcome {
     }
 }
 
-fn completions(shell: clap_complete::Shell) -> Outcome {
+fn completions(shell: clap_complete::Shell) -> Reply {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "gatefold", &mut script);
     let script = String::from_utf8_lossy(&script);
-    Outcome::new(&script, json!({ "script": script }))
+    Reply::new(&script, json!({ "script": script }))
 }
 
 /// The Wolfram numbers of a list of rules.
@@ -117,7 +130,7 @@ fn elementary_rules(list: &str) -> Result<Vec<u8>> {
     gatefold::task::Rule::list(list)?.into_iter().map(number).collect()
 }
 
-fn run(cli: Cli, command: &clap::Command, matches: &ArgMatches, progress: Progress) -> Result<Outcome> {
+fn run(cli: Cli, command: &clap::Command, matches: &ArgMatches, progress: Progress) -> Result<Reply> {
     if let Some(threads) = cli.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Error::new)?;
     }
@@ -130,7 +143,7 @@ fn run(cli: Cli, command: &clap::Command, matches: &ArgMatches, progress: Progre
 }
 
 /// Prints the outcome, and returns whether it is a success.
-fn print(mut outcome: Outcome, notices: Vec<String>, as_json: bool) -> Result<bool> {
+fn print(mut outcome: Reply, notices: Vec<String>, as_json: bool) -> Result<bool> {
     if let Some(fields) = outcome.json.as_object_mut().filter(|_| !notices.is_empty()) {
         fields.insert("notices".into(), notices.into());
     }

@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::formats::{self, files};
 use gatefold::grid::{Allocation, Size};
 use gatefold::model::{Body, Design, Layers, Model, Selection};
@@ -10,7 +10,7 @@ use std::path::PathBuf;
 /// Write elementary rules as a hand-set convolutional network
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold network W30,90 --alloc random --size 32 -o network.json")]
-pub struct Args {
+pub struct NetworkArgs {
     /// One or more elementary rules
     rules: String,
     /// The model file to write
@@ -36,7 +36,7 @@ pub struct Args {
     dense: bool,
 }
 
-impl Args {
+impl NetworkArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let rules = super::elementary_rules(&self.rules)?;
         let mut plain = formats::load(&self.rules)?;
@@ -50,7 +50,7 @@ impl Args {
         work(move |_| self.write(&rules, &plain, &destination))
     }
 
-    fn write(&self, rules: &[u8], plain: &Design, destination: &Destination) -> Result<Outcome> {
+    fn write(&self, rules: &[u8], plain: &Design, destination: &Destination) -> Result<Reply> {
         let selection = plain
             .task
             .allocation
@@ -61,7 +61,7 @@ impl Args {
         let (parameters, ticks) = (layers.parameters(), Some(layers.selection.len()).filter(|&ticks| ticks > 1));
         let model = Model { body: Body::Layers(Box::new(layers)), record: None };
         formats::write(&Design::of_model(model, Task { ticks, ..Task::default() })?, destination)?;
-        Ok(Outcome::new(
+        Ok(Reply::new(
             format!("{parameters} parameters; wrote {}", self.output.display()),
             serde_json::json!({ "parameters": parameters }),
         ))

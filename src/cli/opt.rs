@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::model::Design;
 use gatefold::opt::{Effort, Optimised, Pass, optimise};
 use gatefold::output::Destination;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 /// Shrink a circuit, and prove that its function is unchanged
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold opt learned.blif --visible 0 -o small.json")]
-pub struct Args {
+pub struct OptArgs {
     /// What to shrink
     source: String,
     /// The file to write: .json, .blif, .aig or .aag
@@ -25,7 +25,7 @@ pub struct Args {
     visible: Option<Vec<usize>>,
 }
 
-impl Args {
+impl OptArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let source = request.source(&self.source)?;
         request.accept(&["effort", "visible"]);
@@ -33,7 +33,7 @@ impl Args {
         work(move |progress| self.optimise(&source, &destination, progress))
     }
 
-    fn optimise(&self, source: &Design, destination: &Destination, progress: Progress) -> Result<Outcome> {
+    fn optimise(&self, source: &Design, destination: &Destination, progress: Progress) -> Result<Reply> {
         // A netlist keeps every output bit, so that other tools can compare it with its source.
         let keeps_bits = formats::is_netlist(&self.output) && source.circuit.ports().network().is_ok();
         let given = if keeps_bits { source.circuit.clone().without_scores() } else { source.circuit.clone() };
@@ -52,7 +52,7 @@ impl Args {
         let mut json = json!(verdict);
         (json["gates_before"], json["gates"], json["channels"], json["passes"]) =
             (json!(before), json!(gates), json!(channels), json!(savings));
-        Ok(Outcome::new(
+        Ok(Reply::new(
             format!("{before} to {gates} gates{kept} ({}); {verdict}\n{written}", Pass::savings_text(&savings)),
             json,
         )

@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use clap::builder::BoolishValueParser;
 use gatefold::Result;
 use gatefold::flow::Predict;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 /// Compute a feed-forward circuit's scores or output bits
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold predict model.json --inputs new.csv -o classes.csv")]
-pub struct Args {
+pub struct PredictArgs {
     /// The classifier or netlist
     source: String,
     /// Rows of bits, or raw rows if the model has an encoder: .npy, .npz, .csv or IDX
@@ -24,7 +24,7 @@ pub struct Args {
     any_range: bool,
 }
 
-impl Args {
+impl PredictArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let design = request.source(&self.source)?;
         request.accept(&["header"]);
@@ -35,7 +35,7 @@ impl Args {
         work(move |progress| {
             let rows = predict.run(&design, progress)?;
             let text = format!("wrote {rows} rows to {}", predict.output.display());
-            Ok(Outcome::new(text, serde_json::json!({ "rows": rows })))
+            Ok(Reply::new(text, serde_json::json!({ "rows": rows })))
         })
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 /// Remove gates and channels while a circuit still does a recipe's task
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold prune big.blif --task lizard --target cat.png -o small.json")]
-pub struct Args {
+pub struct PruneArgs {
     /// What to prune
     source: String,
     /// The recipe whose task must still succeed
@@ -31,7 +31,7 @@ pub struct Args {
     resume: bool,
 }
 
-impl Args {
+impl PruneArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let began = Instant::now();
         request.accept(&["target", "seed", "time_limit", "resume"]);

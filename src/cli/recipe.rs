@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::train::{PRESETS, Recipe};
 use serde_json::json;
@@ -6,25 +6,25 @@ use serde_json::json;
 /// Print a preset as a commented recipe to edit, or list the presets
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold recipe hold > mine.toml")]
-pub struct Args {
+pub struct RecipeArgs {
     /// The preset
     #[arg(value_parser = PRESETS.map(|preset| preset.0))]
     preset: Option<String>,
 }
 
-impl Args {
+impl RecipeArgs {
     pub fn plan(self, _: &mut Request) -> Result<Work> {
         work(move |_| self.print())
     }
 
-    fn print(self) -> Result<Outcome> {
+    fn print(self) -> Result<Reply> {
         if let Some(text) = self.preset.as_deref().and_then(Recipe::preset_text) {
-            return Ok(Outcome::new(text, json!({ "recipe": text })));
+            return Ok(Reply::new(text, json!({ "recipe": text })));
         }
         let line = |(name, text): &(&str, &str)| {
             format!("{name:20}{}\n", text.split(['.', '\n']).next().unwrap_or("").trim_start_matches("# "))
         };
-        Ok(Outcome::new(
+        Ok(Reply::new(
             PRESETS.iter().map(line).collect::<String>(),
             json!({ "presets": PRESETS.map(|preset| preset.0) }),
         ))

@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::flow::{AllocationAxis, Output, Ran, Run};
 use gatefold::formats::files;
 use gatefold::formats::life::Pattern;
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// Run an automaton. A trained model supplies its task's values as defaults
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold run B3/S23 --init gun.rle --steps 300 -o gun.gif")]
-pub struct Args {
+pub struct RunArgs {
     /// What to run
     source: String,
     /// The start: a .npy, .rle, .cells, .lif, .mc, .png or .csv file, `random`, `seed` or `zero`
@@ -80,7 +80,7 @@ pub struct Args {
     scale: Option<usize>,
 }
 
-impl Args {
+impl RunArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let mut design = request.source(&self.source)?;
         if let Some(name) = &self.task {
@@ -131,7 +131,7 @@ impl Args {
             }
             let mut text = describe(&ran, self.errors);
             text.extend(run.output.iter().map(|output| format!("wrote {}", output.path.display())));
-            Ok(Outcome::new(text, ran))
+            Ok(Reply::new(text, ran))
         })
     }
 }

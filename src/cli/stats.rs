@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::opt::Effort;
 use gatefold::report::Stats;
@@ -6,7 +6,7 @@ use gatefold::report::Stats;
 /// Show a circuit's size, and what optimising and mapping make of it
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold stats B3/S23")]
-pub struct Args {
+pub struct StatsArgs {
     /// What to measure
     source: String,
     /// How hard to optimise and map
@@ -14,13 +14,13 @@ pub struct Args {
     effort: Effort,
 }
 
-impl Args {
+impl StatsArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let design = request.source(&self.source)?;
         request.accept(&["effort"]);
         work(move |progress| {
             let stats = Stats::of(&design, self.effort, progress)?;
-            Ok(Outcome::new(&stats, &stats))
+            Ok(Reply::new(&stats, &stats))
         })
     }
 }

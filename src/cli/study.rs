@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use clap::ValueEnum;
 use gatefold::Result;
 use gatefold::progress::Progress;
@@ -9,7 +9,7 @@ use std::time::Instant;
 /// Train the 41-parameter network on all 256 elementary rules, and count the exact runs
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold study --seeds 64")]
-pub struct Args {
+pub struct StudyArgs {
     /// Only this method [default: all three]
     #[arg(long)]
     method: Option<Method>,
@@ -21,13 +21,13 @@ pub struct Args {
     iterations: usize,
 }
 
-impl Args {
+impl StudyArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         request.accept(&["method", "seeds", "iterations"]);
         work(move |progress| self.study(progress))
     }
 
-    fn study(self, progress: Progress) -> Result<Outcome> {
+    fn study(self, progress: Progress) -> Result<Reply> {
         let (mut text, mut results, runs) = (String::new(), Vec::new(), 256 * self.seeds as usize);
         for &method in Method::value_variants().iter().filter(|&&method| self.method.is_none_or(|only| only == method))
         {
@@ -44,6 +44,6 @@ impl Args {
                 json!({ "method": name, "exact": exact, "runs": runs, "seconds": seconds, "exact_by_rule": by_rule }),
             );
         }
-        Ok(Outcome::new(text, json!({ "methods": results })))
+        Ok(Reply::new(text, json!({ "methods": results })))
     }
 }

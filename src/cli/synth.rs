@@ -1,5 +1,5 @@
 use super::hardware::{Compiling, Subject};
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::emit::verilog::{Architecture, Plan};
 use gatefold::flow::{self, Part, Synth};
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 /// Run Yosys and nextpnr, and write a bitstream
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold synth B3/S23 --size 24x24 -o fpga")]
-pub struct Args {
+pub struct SynthArgs {
     /// What to synthesise
     source: String,
     /// The folder to write
@@ -33,7 +33,7 @@ pub struct Args {
     compiling: Compiling,
 }
 
-impl Args {
+impl SynthArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let mut design = request.source(&self.source)?;
         let subject = Subject::of(&design);
@@ -57,7 +57,7 @@ impl Args {
         work(move |progress| {
             let summary = flow::synth(&design, &options, &self.output, progress)?;
             let text = format!("{summary}wrote {}", self.output.display());
-            Ok(Outcome::new(text, &summary).succeeding_if(summary.succeeded()))
+            Ok(Reply::new(text, &summary).succeeding_if(summary.succeeded()))
         })
     }
 }

@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use clap::builder::BoolishValueParser;
 use gatefold::flow::{self, Saved};
 use gatefold::formats::{self, files};
@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 /// Learn a model from a rule, a picture, diagrams or a data set
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold train lizard --target cat.png -o cat.json")]
-pub struct Args {
+pub struct TrainArgs {
     /// A preset or a .toml file
     recipe: String,
     /// The model file to write
@@ -189,7 +189,7 @@ impl ModelFile {
     }
 
     /// Saves the model, and tells how its training went.
-    pub fn save(&self, design: &Design, began: Instant) -> Result<Outcome> {
+    pub fn save(&self, design: &Design, began: Instant) -> Result<Reply> {
         let saved = flow::save_model(design, &self.destination, &self.outputs)?;
         if saved.model.is_some() {
             self.checkpoint.discard()?;
@@ -198,13 +198,13 @@ impl ModelFile {
     }
 }
 
-pub fn outcome_of_training(design: &Design, saved: &Saved, began: Instant) -> Result<Outcome> {
+pub fn outcome_of_training(design: &Design, saved: &Saved, began: Instant) -> Result<Reply> {
     let training = Training::of(design).ok_or_else(|| Error::new("the model has no record of its training"))?;
     let seconds = began.elapsed().as_secs_f64();
     let mut json = json!(training);
     json["seconds"] = seconds.into();
     json["saved"] = json!(saved);
-    Ok(Outcome::new(format!("{training}\n{saved} after {seconds:.1} s"), json).succeeding_if(training.record.succeeded))
+    Ok(Reply::new(format!("{training}\n{saved} after {seconds:.1} s"), json).succeeding_if(training.record.succeeded))
 }
 
 pub fn claim_plot(request: &mut Request, path: &Path) -> Result<Destination> {
@@ -213,7 +213,7 @@ pub fn claim_plot(request: &mut Request, path: &Path) -> Result<Destination> {
     Ok(destination)
 }
 
-impl Args {
+impl TrainArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let began = Instant::now();
         let mut training = self.learning.plan(request, &self.recipe, self.boundary, self.seed)?;

@@ -1,4 +1,4 @@
-use super::{Outcome, Request, Work, work};
+use super::{Reply, Request, Work, work};
 use gatefold::prove::{self, Verdict};
 use gatefold::{Error, Result, report, verify};
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 /// Prove two circuits equal, or check every artefact in a folder against its source
 #[derive(clap::Args)]
 #[command(after_help = "Example: gatefold verify out/model.json out")]
-pub struct Args {
+pub struct VerifyArgs {
     /// What is trusted
     source: String,
     /// Another source, or a folder that build, emit or synth wrote
@@ -17,7 +17,7 @@ pub struct Args {
     conflicts: u32,
 }
 
-impl Args {
+impl VerifyArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let source = request.source(&self.source)?;
         let is_folder = Path::new(&self.other).is_dir();
@@ -27,7 +27,7 @@ impl Args {
                 let checks = verify::folder(&source, Path::new(&self.other), progress)?;
                 let holds = verify::all_hold(&checks);
                 let json = serde_json::json!({ "passed": holds, "checks": checks });
-                Ok(Outcome::new(report::checks_text(&checks), json).succeeding_if(holds))
+                Ok(Reply::new(report::checks_text(&checks), json).succeeding_if(holds))
             });
         }
         let other = request.source(&self.other)?;
@@ -36,7 +36,7 @@ impl Args {
             let verdict = prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize).map_err(
                 |cause| Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other)),
             )?;
-            Ok(Outcome::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
+            Ok(Reply::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
         })
     }
 }

@@ -13,7 +13,7 @@ const CIRCUIT: &str = "gatefold-circuit";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct NativeFile {
     format: String,
     version: u64,
     task: Task,
@@ -45,8 +45,8 @@ pub fn parse(text: &str) -> Result<Design> {
         _ => bail!("this is not a gatefold model, a gatefold circuit or a torchlogix circuit"),
     }
     match serde_json::from_str(text).map_err(Error::new)? {
-        File { task, model: Some(model), .. } => Design::of_model(model, task),
-        File { task, ports: Some(ports), logic: Some(logic), .. } => {
+        NativeFile { task, model: Some(model), .. } => Design::of_model(model, task),
+        NativeFile { task, ports: Some(ports), logic: Some(logic), .. } => {
             Design::of_circuit(Circuit::new(logic, ports)?, task)
         }
         _ => bail!("the file has neither a `model` nor `ports` and `logic`"),
@@ -61,7 +61,7 @@ pub fn logic_json(logic: &Logic) -> String {
 /// Writes the model if there is one, else the circuit.
 pub fn write(design: &Design) -> Result<String> {
     let circuit = design.model.is_none().then_some(&design.circuit);
-    let file = File {
+    let file = NativeFile {
         format: if circuit.is_some() { CIRCUIT } else { MODEL }.into(),
         version: VERSION,
         task: design.task.clone(),

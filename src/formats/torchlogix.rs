@@ -7,16 +7,16 @@ use crate::limits;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-struct File {
+struct TorchFile {
     n_inputs: usize,
     outputs: Vec<i64>,
-    gates: Vec<Gate>,
+    gates: Vec<TorchGate>,
     #[serde(default)]
-    sum_nodes: Option<Vec<Sum>>,
+    sum_nodes: Option<Vec<TorchSum>>,
 }
 
 #[derive(Deserialize)]
-struct Gate {
+struct TorchGate {
     gate_id: i64,
     op: String,
     in0: Option<i64>,
@@ -24,7 +24,7 @@ struct Gate {
 }
 
 #[derive(Deserialize)]
-struct Sum {
+struct TorchSum {
     node_id: i64,
     input_ids: Vec<i64>,
     tau: f64,
@@ -33,7 +33,7 @@ struct Sum {
 
 /// Reads a circuit. A class's score is its count plus `beta`; the common divisor `tau` is left out.
 pub fn parse(text: &str) -> Result<Circuit> {
-    let file: File = serde_json::from_str(text).map_err(Error::new)?;
+    let file: TorchFile = serde_json::from_str(text).map_err(Error::new)?;
     ensure!(
         file.n_inputs <= limits::GATES.min(4096 * text.len()),
         "n_inputs is {}, which is past the limit",
@@ -74,7 +74,7 @@ pub fn parse(text: &str) -> Result<Circuit> {
         let (own, reads) = (net(&mut netlist, gate.gate_id), reads.iter().map(|&id| net(&mut netlist, id)).collect());
         netlist.drive(own, reads, Function::Table(Truth(truth))).at(format_args!("gate {}", gate.gate_id))?;
     }
-    let sums: rustc_hash::FxHashMap<i64, &Sum> =
+    let sums: rustc_hash::FxHashMap<i64, &TorchSum> =
         file.sum_nodes.iter().flatten().map(|sum| (sum.node_id, sum)).collect();
     let common_tau = file.outputs.first().and_then(|id| sums.get(id)).map_or(1.0, |sum| sum.tau);
     let mut scores = Vec::new();

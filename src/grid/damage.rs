@@ -16,7 +16,7 @@ pub struct Rectangle {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Place {
+enum DamagePlace {
     Centre,
     Random,
     Corner { x: usize, y: usize },
@@ -29,24 +29,24 @@ enum Place {
 #[serde(try_from = "String", into = "String")]
 pub struct Damage {
     size: Size,
-    place: Place,
+    place: DamagePlace,
     states: Range<usize>,
 }
 
 impl Damage {
     /// A block at a random place in each of `states`.
     pub fn random(size: Size, states: Range<usize>) -> Self {
-        Self { size, place: Place::Random, states }
+        Self { size, place: DamagePlace::Random, states }
     }
 
     /// Whether it differs from trial to trial.
     pub fn is_random(&self) -> bool {
-        self.place == Place::Random
+        self.place == DamagePlace::Random
     }
 
     /// Whether it lies in the centre, and so means the same on a grid of any size.
     pub fn is_central(&self) -> bool {
-        self.place == Place::Centre
+        self.place == DamagePlace::Centre
     }
 
     /// The states that it touches.
@@ -61,7 +61,7 @@ impl Damage {
 
     /// Refuses a block that does not lie inside a grid of `size`.
     pub fn check_fits(&self, size: Size) -> Result<()> {
-        let (x, y) = if let Place::Corner { x, y } = self.place { (x, y) } else { (0, 0) };
+        let (x, y) = if let DamagePlace::Corner { x, y } = self.place { (x, y) } else { (0, 0) };
         let reach = Size { width: x.saturating_add(self.size.width), height: y.saturating_add(self.size.height) };
         ensure!(size.holds(reach), "the damage {} does not fit in {size} cells", String::from(self.clone()));
         Ok(())
@@ -71,9 +71,9 @@ impl Damage {
     pub fn block(&self, size: Size, seed: u64, sample: usize, state: usize) -> Option<Rectangle> {
         let (y, x) = match self.place {
             _ if !self.states.contains(&state) => return None,
-            Place::Centre => size.corner_of(self.size),
-            Place::Corner { x, y } => (y, x),
-            Place::Random => {
+            DamagePlace::Centre => size.corner_of(self.size),
+            DamagePlace::Corner { x, y } => (y, x),
+            DamagePlace::Random => {
                 let draw = |axis, room: usize| hash(&[seed, axis, sample as u64, state as u64]) as usize % (room + 1);
                 (draw(4, size.height - self.size.height), draw(5, size.width - self.size.width))
             }
@@ -91,9 +91,9 @@ impl std::str::FromStr for Damage {
         let (block, states) = text.split_once(':').unwrap_or((text, ".."));
         let (size, place) = block.split_once('@').unwrap_or((block, "centre"));
         let place = match place.split_once(',') {
-            Some((x, y)) => Place::Corner { x: number(x)?, y: number(y)? },
-            None if place == "centre" || place == "center" => Place::Centre,
-            None if place == "random" => Place::Random,
+            Some((x, y)) => DamagePlace::Corner { x: number(x)?, y: number(y)? },
+            None if place == "centre" || place == "center" => DamagePlace::Centre,
+            None if place == "random" => DamagePlace::Random,
             None => return Err(malformed()),
         };
         let or = |digits: &str, default| if digits.is_empty() { Ok(default) } else { number(digits) };
@@ -116,9 +116,9 @@ impl TryFrom<String> for Damage {
 impl From<Damage> for String {
     fn from(damage: Damage) -> Self {
         let place = match damage.place {
-            Place::Centre => String::new(),
-            Place::Random => "@random".into(),
-            Place::Corner { x, y } => format!("@{x},{y}"),
+            DamagePlace::Centre => String::new(),
+            DamagePlace::Random => "@random".into(),
+            DamagePlace::Corner { x, y } => format!("@{x},{y}"),
         };
         let until = damage.last_state().map_or(String::new(), |last| (last + 1).to_string());
         format!("{}{place}:{}..{until}", String::from(damage.size), damage.states.start)

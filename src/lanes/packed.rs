@@ -122,7 +122,7 @@ impl Planes {
 
 /// What asynchronous ticks need.
 #[derive(Clone)]
-pub(super) struct Updates {
+pub(super) struct AsynchronousTicks {
     pub level: u32,
     pub noise: Planes,
     pub registers: Registers,
@@ -160,7 +160,7 @@ pub struct Packed {
     pub(super) spare: Vec<Word>,
     pub(super) parameters: Planes,
     pub(super) parameter_bits: usize,
-    pub(super) updates: Option<Updates>,
+    pub(super) updates: Option<AsynchronousTicks>,
     /// Whether cells were set since the rows were last joined up.
     pub(super) edited: bool,
     scratch: Vec<u8>,
@@ -260,7 +260,11 @@ impl Packed {
                 std::array::from_fn(|slot| chance::row_register(seed, layout.grid_row(slot, row, true).unwrap_or(0)))
             };
             let rows = (-depth..layout.rows as isize + depth).map(row).collect();
-            Updates { level, noise, registers: Registers { columns: (0..layout.columns).map(column).collect(), rows } }
+            AsynchronousTicks {
+                level,
+                noise,
+                registers: Registers { columns: (0..layout.columns).map(column).collect(), rows },
+            }
         });
     }
 }

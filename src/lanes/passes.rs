@@ -42,7 +42,7 @@ impl Drop for Guard<'_> {
 }
 
 /// What the threads of one call share.
-struct Run<'a> {
+struct SharedRun<'a> {
     grid: &'a Packed,
     buffers: [*mut Word; 2],
     margins: [Margin; 2],
@@ -53,9 +53,9 @@ struct Run<'a> {
 }
 
 // SAFETY: threads write only their own groups, bands and margins, and meet before they read each other's.
-unsafe impl Sync for Run<'_> {}
+unsafe impl Sync for SharedRun<'_> {}
 
-impl Run<'_> {
+impl SharedRun<'_> {
     fn work(&self, groups: Range<usize>, band: usize, sweep: &mut impl FnMut(&Job)) {
         let Packed { layout, depth, state, parameters, updates, .. } = self.grid;
         let mut ring = Vec::<Word>::new();
@@ -131,7 +131,7 @@ impl Packed {
         let wrap = self.seam.wrap;
         let inside = |row| (0..8).map(|slot| u8::from(layout.grid_row(slot, row, wrap).is_some()) << slot).sum();
         let mut buffers = [std::mem::take(&mut self.state.words), std::mem::take(&mut self.spare)];
-        let run = Run {
+        let run = SharedRun {
             grid: self,
             buffers: [buffers[0].as_mut_ptr(), buffers[1].as_mut_ptr()],
             margins: Margin::both(&layout, depth, wrap, length),

@@ -3,7 +3,7 @@
 //! A step picks a table, finds the rows in which it matters, and expresses it anew in other signals: with no table,
 //! one, or two. The function never changes, so every state is a result.
 
-use super::rows::Rows;
+use super::rows::RowSet;
 use crate::circuit::{Lit, Table, Tables, Truth, WIDEST_TABLE};
 use crate::random::Random;
 use crate::simd::dispatch;
@@ -42,14 +42,14 @@ pub fn anneal(network: &Tables, leaves: &[Vec<u64>], schedule: Schedule, random:
 
 /// What a table must give, in the rows where that matters.
 #[derive(Clone, Copy)]
-struct Goal<const W: usize> {
-    ones: Rows<W>,
-    zeros: Rows<W>,
+struct CareRows<const W: usize> {
+    ones: RowSet<W>,
+    zeros: RowSet<W>,
 }
 
-impl<const W: usize> Goal<W> {
+impl<const W: usize> CareRows<W> {
     #[inline(always)]
-    fn within(&self, rows: Rows<W>) -> Self {
+    fn within(&self, rows: RowSet<W>) -> Self {
         Self { ones: self.ones & rows, zeros: self.zeros & rows }
     }
 
@@ -60,7 +60,7 @@ impl<const W: usize> Goal<W> {
 
     /// Whether `value` or its inverse meets the goal.
     #[inline(always)]
-    fn is_split_by(&self, value: Rows<W>) -> bool {
+    fn is_split_by(&self, value: RowSet<W>) -> bool {
         let differing = (value ^ self.ones) & (self.ones | self.zeros);
         !differing.any() || differing == self.ones | self.zeros
     }
@@ -71,7 +71,7 @@ struct Annealer<const W: usize> {
     first: usize,
     /// By node; those of the constant and the inputs are empty.
     tables: Vec<Table>,
-    values: Vec<Rows<W>>,
+    values: Vec<RowSet<W>>,
     outputs: Vec<Lit>,
     /// The live tables, each after those that it reads.
     order: Vec<usize>,
@@ -80,9 +80,9 @@ struct Annealer<const W: usize> {
     trial_order: Vec<usize>,
     marked: Vec<bool>,
     levels: Vec<usize>,
-    flipped: Vec<Rows<W>>,
+    flipped: Vec<RowSet<W>>,
     divisors: Vec<u32>,
-    cells: Vec<Goal<W>>,
+    cells: Vec<CareRows<W>>,
 }
 
 impl<const W: usize> Annealer<W> {
@@ -91,8 +91,8 @@ impl<const W: usize> Annealer<W> {
         let nodes = network.nodes() + 16;
         let mut tables = [vec![Table::default(); network.first_table()], network.tables.clone()].concat();
         tables.resize(nodes, Table::default());
-        let mut values = vec![Rows::NONE; nodes];
-        values[1..].iter_mut().zip(leaves).for_each(|(value, words)| *value = Rows::repeating(words));
+        let mut values = vec![RowSet::NONE; nodes];
+        values[1..].iter_mut().zip(leaves).for_each(|(value, words)| *value = RowSet::repeating(words));
         let mut annealer = Self {
             schedule,
             first: network.first_table(),
@@ -136,13 +136,13 @@ impl<const W: usize> Annealer<W> {
     #[inline(always)]
     fn simulate(&mut self) {
         for &node in &self.order {
-            self.values[node] = Rows::apply(&self.tables[node], |read| self.values[read]);
+            self.values[node] = RowSet::apply(&self.tables[node], |read| self.values[read]);
         }
     }
 
     /// What `order[place]` must give. Leaves in `divisors` the signals that do not depend on it.
     #[inline(always)]
-    fn goal(&mut self, place: usize) -> Goal<W> {
+    fn goal(&mut self, place: usize) -> CareRows<W> {
         let node = self.order[place];
         self.marked.fill(false);
         self.divisors.clear();
@@ -151,21 +151,21 @@ impl<const W: usize> Annealer<W> {
         for &later in &self.order[place + 1..] {
             if self.tables[later].fanins().any(|read| self.marked[read]) {
                 let value = |read: usize| if self.marked[read] { self.flipped[read] } else { self.values[read] };
-                (self.flipped[later], self.marked[later]) = (Rows::apply(&self.tables[later], value), true);
+                (self.flipped[later], self.marked[later]) = (RowSet::apply(&self.tables[later], value), true);
             } else {
                 self.divisors.push(later as u32);
             }
         }
-        let mut care = Rows::NONE;
+        let mut care = RowSet::NONE;
         for output in self.outputs.iter().map(|output| output.node()).filter(|&output| self.marked[output]) {
             care = care | (self.flipped[output] ^ self.values[output]);
         }
-        Goal { ones: self.values[node], zeros: !self.values[node] }.within(care)
+        CareRows { ones: self.values[node], zeros: !self.values[node] }.within(care)
     }
 
     /// Leaves in `cells` the parts of `goal` that `partners` do not tell apart.
     #[inline(always)]
-    fn split(&mut self, goal: &Goal<W>, partners: &[u32]) {
+    fn split(&mut self, goal: &CareRows<W>, partners: &[u32]) {
         self.cells.clear();
         self.cells.extend(goal.is_mixed().then_some(*goal));
         for &partner in partners {
@@ -183,7 +183,7 @@ impl<const W: usize> Annealer<W> {
 
     /// `reads` and at most one more divisor, other than `except`, that together decide `goal`.
     #[inline(always)]
-    fn complete(&mut self, goal: &Goal<W>, mut reads: Reads, except: &[u32], random: &mut Random) -> Option<Reads> {
+    fn complete(&mut self, goal: &CareRows<W>, mut reads: Reads, except: &[u32], random: &mut Random) -> Option<Reads> {
         self.split(goal, &reads);
         if self.cells.is_empty() {
             return Some(reads);
@@ -229,7 +229,7 @@ impl<const W: usize> Annealer<W> {
 
     /// The table on as few of `reads` as decide `goal`, with random values in rows that never matter.
     #[inline(always)]
-    fn table(&mut self, goal: &Goal<W>, mut reads: Reads, random: &mut Random) -> Table {
+    fn table(&mut self, goal: &CareRows<W>, mut reads: Reads, random: &mut Random) -> Table {
         for index in (0..reads.len()).rev() {
             let mut fewer = reads.clone();
             fewer.remove(index);
@@ -275,7 +275,7 @@ impl<const W: usize> Annealer<W> {
 
     /// Another table for `node`, which may read a new table in a free place.
     #[inline(always)]
-    fn rewrite(&mut self, node: usize, goal: &Goal<W>, random: &mut Random) -> Option<Table> {
+    fn rewrite(&mut self, node: usize, goal: &CareRows<W>, random: &mut Random) -> Option<Table> {
         let present = self.tables[node].reads.clone();
         let spare =
             (self.first..self.tables.len()).find(|spare| !self.order.contains(spare)).filter(|_| random.random());
@@ -290,16 +290,16 @@ impl<const W: usize> Annealer<W> {
             };
             // The new table must tell each undecided cell's ones from its zeros, either way round.
             self.split(goal, &reads);
-            let (mut inner, mut turns) = (Goal { ones: Rows::NONE, zeros: Rows::NONE }, random.next_u64());
+            let (mut inner, mut turns) = (CareRows { ones: RowSet::NONE, zeros: RowSet::NONE }, random.next_u64());
             for cell in &self.cells {
                 let (ones, zeros) = if turns & 1 == 1 { (cell.ones, cell.zeros) } else { (cell.zeros, cell.ones) };
-                (inner, turns) = (Goal { ones: inner.ones | ones, zeros: inner.zeros | zeros }, turns >> 1);
+                (inner, turns) = (CareRows { ones: inner.ones | ones, zeros: inner.zeros | zeros }, turns >> 1);
             }
             for _ in 0..TRIES / 2 {
                 let partners = self.partners(node, random);
                 let Some(inner_reads) = self.complete(&inner, partners, &[], random) else { continue };
                 self.tables[spare] = self.table(&inner, inner_reads, random);
-                self.values[spare] = Rows::apply(&self.tables[spare], |read| self.values[read]);
+                self.values[spare] = RowSet::apply(&self.tables[spare], |read| self.values[read]);
                 reads.push(spare as u32);
                 return Some(self.table(goal, reads, random));
             }

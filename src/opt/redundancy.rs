@@ -11,14 +11,14 @@ const REACH: usize = 48;
 /// Gates below those that the solver sees.
 const CONE: usize = 400;
 
-struct Graph {
+struct FanoutGraph {
     first: usize,
     gates: Vec<Gate>,
     fanouts: Vec<Vec<usize>>,
     is_output: Vec<bool>,
 }
 
-impl Graph {
+impl FanoutGraph {
     /// Whether the gate at `root` can be `edited` without a change to any output.
     fn allows(&self, root: usize, edited: Gate) -> bool {
         let (mut reached, mut waiting) = (Vec::new(), BTreeSet::from([root]));
@@ -61,7 +61,7 @@ impl Graph {
 /// Replaces each gate that could as well pass one of its operands on.
 pub fn remove_redundancy(logic: &Logic) -> Logic {
     let (fanouts, is_output) = (vec![Vec::new(); logic.nodes()], vec![false; logic.nodes()]);
-    let mut graph = Graph { first: logic.first_gate(), gates: logic.gates().into(), fanouts, is_output };
+    let mut graph = FanoutGraph { first: logic.first_gate(), gates: logic.gates().into(), fanouts, is_output };
     logic
         .numbered_gates()
         .for_each(|(node, gate)| gate.fanins().into_iter().for_each(|fanin| graph.fanouts[fanin].push(node)));

@@ -4,11 +4,11 @@ use crate::circuit::{Table, WIDEST_TABLE};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy)]
-pub struct Rows<const W: usize>([u64; W]);
+pub struct RowSet<const W: usize>([u64; W]);
 
 macro_rules! wordwise {
     ($($operator:ident $method:ident),*) => {$(
-        impl<const W: usize> $operator for Rows<W> {
+        impl<const W: usize> $operator for RowSet<W> {
             type Output = Self;
 
             #[inline(always)]
@@ -23,7 +23,7 @@ macro_rules! wordwise {
 }
 wordwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl<const W: usize> Not for Rows<W> {
+impl<const W: usize> Not for RowSet<W> {
     type Output = Self;
 
     #[inline(always)]
@@ -32,14 +32,14 @@ impl<const W: usize> Not for Rows<W> {
     }
 }
 
-impl<const W: usize> PartialEq for Rows<W> {
+impl<const W: usize> PartialEq for RowSet<W> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         !(*self ^ *other).any()
     }
 }
 
-impl<const W: usize> Rows<W> {
+impl<const W: usize> RowSet<W> {
     pub const NONE: Self = Self([0; W]);
 
     /// `words`, repeated to fill the size: a repeated row changes no function.

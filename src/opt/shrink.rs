@@ -2,7 +2,7 @@
 
 use super::Effort;
 use super::anneal::{Schedule, anneal};
-use super::windows::{self, Pass};
+use super::windows::{self, WindowPass};
 use crate::circuit::{Lit, Logic, Tables};
 use crate::prove::every_pattern;
 use crate::random;
@@ -88,7 +88,7 @@ fn in_windows(mut network: Tables, width: usize, effort: Effort) -> Tables {
         let leaves = [8, 10, 6, 9][seed as usize % 4];
         network = windows::shrink(
             &network,
-            Pass { schedule: Schedule { width, steps, heat: 0.2, level_cost: 0 }, leaves, seed },
+            WindowPass { schedule: Schedule { width, steps, heat: 0.2, level_cost: 0 }, leaves, seed },
         );
     }
     network

@@ -8,12 +8,12 @@ use bitvec::vec::BitVec;
 const MOST_INPUTS: usize = 14;
 
 /// One output as a truth table over the inputs that matter to it.
-struct Function {
+struct OutputFunction {
     inputs: Vec<usize>,
     rows: BitVec<u64>,
 }
 
-impl Function {
+impl OutputFunction {
     fn of(cone: &Logic) -> Option<Self> {
         let table = |inputs: Vec<usize>| {
             let words = (0..1 << inputs.len().saturating_sub(6))
@@ -91,7 +91,7 @@ impl Function {
 pub fn from_function(logic: &Logic) -> Vec<Logic> {
     let narrow = logic.live_inputs().len() <= MOST_INPUTS && logic.outputs().len() <= 16;
     let functions =
-        logic.outputs().iter().map(|&output| narrow.then(|| Function::of(&logic.with_outputs(&[output])))?);
+        logic.outputs().iter().map(|&output| narrow.then(|| OutputFunction::of(&logic.with_outputs(&[output])))?);
     let Some(functions) = functions.collect::<Option<Vec<_>>>() else { return Vec::new() };
     let inputs: Vec<Lit> = (0..logic.inputs()).map(Lit::input).collect();
     let mut results = Vec::from([false, true].map(|borrow| {
@@ -122,7 +122,7 @@ pub fn rebuild_cones(logic: &Logic) -> Logic {
     let candidates = (0..logic.outputs().len()).filter(|&output| is_candidate(logic.outputs()[output].node()));
     let inputs: Vec<Lit> = (0..logic.inputs()).map(Lit::input).collect();
     candidates.take(MOST_CONES.min((1 << 24) / logic.nodes() + 1)).fold(logic.clone(), |logic, output| {
-        let Some(function) = Function::of(&logic.with_outputs(&[logic.outputs()[output]])) else { return logic };
+        let Some(function) = OutputFunction::of(&logic.with_outputs(&[logic.outputs()[output]])) else { return logic };
         let mut builder = Builder::new(logic.inputs());
         let mut outputs = builder.insert(&logic, &inputs);
         outputs[output] = function.build(&mut builder, &inputs, false);

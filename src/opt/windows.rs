@@ -15,7 +15,7 @@ const MOST_READERS: usize = 128;
 
 /// One pass over a network.
 #[derive(Clone, Copy)]
-pub struct Pass {
+pub struct WindowPass {
     /// `steps` is for each table of a window.
     pub schedule: Schedule,
     pub leaves: usize,
@@ -29,13 +29,13 @@ struct Window {
     inner: Vec<usize>,
 }
 
-struct Graph<'a> {
+struct WindowFinder<'a> {
     network: &'a Tables,
     readers: Vec<u32>,
     fanouts: Vec<Vec<u32>>,
 }
 
-impl Graph<'_> {
+impl WindowFinder<'_> {
     /// Two paths down from `root` that meet again, however far away. Growing leaf by leaf seldom finds long ones.
     fn loop_below(&self, root: usize, most_leaves: usize, taken: &[bool], random: &mut Random) -> Option<Window> {
         // Each node reached, and the place in this list of the reader that led to it.
@@ -153,8 +153,8 @@ fn keeps_order(part: &Tables, leaves: &[usize], exits: &[usize]) -> bool {
 
 /// A network with the same function that is no larger. Results of equal size are taken too: they open ways for
 /// later passes.
-pub fn shrink(network: &Tables, pass: Pass) -> Tables {
-    let mut graph = Graph { network, readers: network.readers(), fanouts: vec![Vec::new(); network.nodes()] };
+pub fn shrink(network: &Tables, pass: WindowPass) -> Tables {
+    let mut graph = WindowFinder { network, readers: network.readers(), fanouts: vec![Vec::new(); network.nodes()] };
     for (node, table) in network.numbered() {
         table.fanins().for_each(|read| graph.fanouts[read].push(node as u32));
     }

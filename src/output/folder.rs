@@ -40,7 +40,7 @@ impl Streamed {
 }
 
 /// One change of a folder.
-struct Change<'a> {
+struct FolderChange<'a> {
     files: &'a Files,
     streams: Vec<Streamed>,
     obsolete: Vec<Destination>,
@@ -105,7 +105,7 @@ impl Folder {
         }
         let mut after = before.clone();
         after.others.extend(digests);
-        self.commit(&before, Change { files, streams, obsolete: Vec::new(), during, after })
+        self.commit(&before, FolderChange { files, streams, obsolete: Vec::new(), during, after })
     }
 
     /// Makes `files` the folder's design, which was made with `design`.
@@ -143,7 +143,7 @@ impl Folder {
                 staying.push(name.clone());
             }
         }
-        self.commit(&before, Change { files, streams: Vec::new(), obsolete, during, after })?;
+        self.commit(&before, FolderChange { files, streams: Vec::new(), obsolete, during, after })?;
         Ok(staying)
     }
 
@@ -171,7 +171,7 @@ impl Folder {
         Ok(changed)
     }
 
-    fn commit(&self, before: &Ledger, mut change: Change) -> Result<()> {
+    fn commit(&self, before: &Ledger, mut change: FolderChange) -> Result<()> {
         let changed = self.changed(before, change.files)?;
         for stream in &mut change.streams {
             stream.file.flush()?;

@@ -10,7 +10,7 @@ pub const GROUPS: usize = 4;
 
 /// How rings of one length lie in words.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct RingLayout {
     cells: usize,
     /// Words in a ring.
     pub words: usize,
@@ -69,7 +69,7 @@ fn half_bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 32] {
     (spread & u64x4::from_slice(simd, &PLACES).to_bytes()).min(1).to_array()
 }
 
-impl Shape {
+impl RingLayout {
     pub fn new(cells: usize, wrap: bool) -> Self {
         let fields = (64 / cells).max(1);
         let first = (0..fields).map(|field| 1 << (field * cells)).sum();
@@ -99,7 +99,7 @@ impl Shape {
         seen
     }
 
-    /// The inverse of [`Shape::pack`].
+    /// The inverse of [`RingLayout::pack`].
     #[inline(always)]
     pub fn unpack<S: Simd>(self, simd: S, state: &[Word], out: &mut [Byte]) {
         let mut at = 0;

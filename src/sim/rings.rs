@@ -3,7 +3,7 @@
 //! The cost does not depend on the number of rules. A ring is its bits in order, one sample to a slot of a word,
 //! and several to a slot if they fit.
 
-use super::ring_words::{Byte, GROUPS, Shape};
+use super::ring_words::{Byte, GROUPS, RingLayout};
 use crate::error::{Result, bail, ensure, error};
 use crate::grid::{Allocation, Boundary, Size};
 use crate::lanes::word::Word;
@@ -32,12 +32,12 @@ pub struct Rings {
     wrap: bool,
     /// The rule number of each cell, for all samples and ticks, for each tick, or for each sample.
     numbers: Vec<u8>,
-    schedule: Schedule,
+    schedule: RuleSchedule,
     per_sample: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Schedule {
+enum RuleSchedule {
     Fixed,
     Shifting,
     PerTick,
@@ -45,7 +45,7 @@ enum Schedule {
 
 /// The rows that a call writes for each sample.
 #[derive(Clone, Copy)]
-struct Job {
+struct RowRequest {
     steps: usize,
     history: bool,
 }
@@ -54,10 +54,10 @@ impl Rings {
     /// Rings with an `allocation` of `rules`.
     pub fn new(rules: &[u8], allocation: &Allocation, boundary: Boundary) -> Result<Self> {
         let (rows, schedule) = match allocation {
-            Allocation::Fixed(cells) => (std::slice::from_ref(cells), Schedule::Fixed),
-            Allocation::Shifting(cells) => (std::slice::from_ref(cells), Schedule::Shifting),
-            Allocation::PerTick(ticks) => (&ticks[..], Schedule::PerTick),
-            Allocation::PerSample(samples) => (&samples[..], Schedule::Fixed),
+            Allocation::Fixed(cells) => (std::slice::from_ref(cells), RuleSchedule::Fixed),
+            Allocation::Shifting(cells) => (std::slice::from_ref(cells), RuleSchedule::Shifting),
+            Allocation::PerTick(ticks) => (&ticks[..], RuleSchedule::PerTick),
+            Allocation::PerSample(samples) => (&samples[..], RuleSchedule::Fixed),
         };
         let cells = rows.first().map_or(0, Vec::len);
         ensure!(!rules.is_empty(), "the list of rules is empty");
@@ -70,27 +70,27 @@ impl Rings {
     /// Rings that each have their own rules: `numbers` is the Wolfram number of every cell of every sample.
     pub fn each_its_own(numbers: Vec<u8>, cells: usize, shifting: bool, boundary: Boundary) -> Result<Self> {
         Size::new(cells, 1)?;
-        let schedule = if shifting { Schedule::Shifting } else { Schedule::Fixed };
+        let schedule = if shifting { RuleSchedule::Shifting } else { RuleSchedule::Fixed };
         Ok(Self { cells, wrap: boundary == Boundary::Wrap, numbers, schedule, per_sample: true })
     }
 
     /// The diagrams, shaped (samples, steps + 1, cells), that grow from `starts`, shaped (samples, cells).
     pub fn diagrams(&self, starts: &[u8], steps: usize) -> Result<Vec<u8>> {
-        self.run(starts, Job { steps, history: true })
+        self.run(starts, RowRequest { steps, history: true })
     }
 
     /// Only the last row of each diagram.
     pub fn last_rows(&self, starts: &[u8], steps: usize) -> Result<Vec<u8>> {
-        self.run(starts, Job { steps, history: false })
+        self.run(starts, RowRequest { steps, history: false })
     }
 
-    fn run(&self, starts: &[u8], job: Job) -> Result<Vec<u8>> {
+    fn run(&self, starts: &[u8], job: RowRequest) -> Result<Vec<u8>> {
         let (cells, rows) = (self.cells, if job.history { job.steps.saturating_add(1) } else { 1 });
         ensure!(starts.len().is_multiple_of(cells), "{} values are not whole rings of {cells} cells", starts.len());
         ensure!(!self.per_sample || self.numbers.len() == starts.len(), "each cell of each sample needs a rule");
         let ticks = self.numbers.len() / cells;
         ensure!(
-            self.schedule != Schedule::PerTick || ticks >= job.steps,
+            self.schedule != RuleSchedule::PerTick || ticks >= job.steps,
             "the allocation has {ticks} rows, but {} steps need one each",
             job.steps
         );
@@ -117,9 +117,9 @@ impl Rings {
 
     /// Runs the samples from value `first` on. Returns whether they were all 0 and 1.
     #[inline(always)]
-    fn part<S: Simd>(&self, simd: S, first: usize, starts: &[u8], out: &mut [Byte], job: Job) -> bool {
+    fn part<S: Simd>(&self, simd: S, first: usize, starts: &[u8], out: &mut [Byte], job: RowRequest) -> bool {
         let (cells, rows) = (self.cells, if job.history { job.steps + 1 } else { 1 });
-        let shape = Shape::new(cells, self.wrap);
+        let shape = RingLayout::new(cells, self.wrap);
         let groups = if self.per_sample { 1 } else { GROUPS.min((starts.len() / cells).div_ceil(8 * shape.fields)) };
         let (batch, stride) = (groups.max(1) * 8 * shape.fields * cells, groups.max(1) * shape.words);
         // Some ticks are kept as bits, so that each sample's bytes can be written in long runs.
@@ -127,7 +127,7 @@ impl Rings {
         let mut memory = vec![Word::default(); 8 * shape.words + (1 + kept) * stride];
         let (tables, states) = memory.split_at_mut(8 * shape.words);
         let (state, past) = states.split_at_mut(stride);
-        let stretch = if job.history || self.schedule != Schedule::Fixed { 1 } else { job.steps };
+        let stretch = if job.history || self.schedule != RuleSchedule::Fixed { 1 } else { job.steps };
         let mut seen = u8x64::splat(simd, 0);
         for (index, (starts, out)) in starts.chunks(batch).zip(out.chunks_mut(batch * rows)).enumerate() {
             let state = &mut state[..(starts.len() / cells).div_ceil(8 * shape.fields) * shape.words];
@@ -146,12 +146,12 @@ impl Rings {
                     break;
                 }
                 match self.schedule {
-                    Schedule::PerTick => shape.share_tables(simd, &self.numbers[tick * cells..][..cells], tables),
-                    Schedule::Shifting if tick > 0 => shape.shift_tables(simd, tables),
+                    RuleSchedule::PerTick => shape.share_tables(simd, &self.numbers[tick * cells..][..cells], tables),
+                    RuleSchedule::Shifting if tick > 0 => shape.shift_tables(simd, tables),
                     _ if tick == 0 && self.per_sample => {
                         shape.own_tables(simd, &self.numbers[first + index * batch..][..starts.len()], tables)
                     }
-                    _ if tick == 0 && (index == 0 || self.schedule == Schedule::Shifting) => {
+                    _ if tick == 0 && (index == 0 || self.schedule == RuleSchedule::Shifting) => {
                         shape.share_tables(simd, &self.numbers, tables)
                     }
                     _ => {}

@@ -29,7 +29,7 @@ type Windows = [Word; WINDOW_SIDE];
 
 /// What decides the result of a round, beside the cells.
 #[derive(Clone, Copy, PartialEq)]
-struct Round {
+struct RoundKey {
     ticks: usize,
     /// Whether the background is alive before it, and after it.
     before: bool,
@@ -58,7 +58,7 @@ pub struct SparseSimulation {
     generation: u64,
     threads: usize,
     /// The last round, and the tiles whose windows it changed.
-    last_round: Option<Round>,
+    last_round: Option<RoundKey>,
     awake: Vec<Point>,
     tile_ticks: u64,
 }
@@ -170,7 +170,7 @@ impl SparseSimulation {
 
     fn round(&mut self, ticks: usize) -> Result<()> {
         let after = self.background.at(self.generation + ticks as u64);
-        let round = Round { ticks, before: self.background(), after };
+        let round = RoundKey { ticks, before: self.background(), after };
         if self.last_round.replace(round) != Some(round) {
             // Only an empty window is known to stay as it is.
             self.awake.clear();
@@ -200,7 +200,7 @@ impl SparseSimulation {
     }
 
     /// What becomes of the tiles at `places`, where that is not what they are.
-    fn compute(&self, round: Round, places: &[Point]) -> Vec<Change> {
+    fn compute(&self, round: RoundKey, places: &[Point]) -> Vec<Change> {
         let mut worker = match &self.machine {
             Machine::Interpreted(interpreter) => Some(interpreter.worker()),
             Machine::Compiled(_) => None,

@@ -1,6 +1,6 @@
 //! One attempt at gradient descent.
 
-use super::engine::{Engine, Parameters};
+use super::engine::{GradientEngine, Parameters};
 use super::maths::Adam;
 use super::recipe::Training;
 use super::specification::Specification;
@@ -23,7 +23,7 @@ pub(super) struct Descent {
     /// The hardened network with the fewest wrong bits so far, and their number.
     pub closest: Option<(Logic, usize)>,
     #[serde(skip)]
-    running: Option<(Engine, Stimulus)>,
+    running: Option<(GradientEngine, Stimulus)>,
 }
 
 impl Descent {
@@ -36,7 +36,7 @@ impl Descent {
     pub fn advance(&mut self, spec: &Specification, training: &Training) -> (f32, usize) {
         let (mut engine, mut stimulus) = self.running.take().unwrap_or_else(|| {
             let stimulus = spec.batch(training.batch, None, 0);
-            (Engine::new(&self.network, &self.parameters, &stimulus), stimulus)
+            (GradientEngine::new(&self.network, &self.parameters, &stimulus), stimulus)
         });
         let mut soft = 0.0;
         for step in self.step..training.steps.min(self.step + STRIDE) {

@@ -28,7 +28,7 @@ use crate::circuit::Space;
 use crate::error::{Result, ensure};
 use crate::model::Design;
 use crate::progress::{Progress, notify};
-use plan::Plan;
+use plan::TrainingPlan;
 use session::Session;
 use specification::Specification;
 use std::time::{Duration, Instant};
@@ -106,7 +106,9 @@ pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<D
         "this recipe cannot start from a model"
     );
     match recipe.kind {
-        Kind::Automaton => run(&Plan::automaton(recipe, options)?, Session::new(options.seed), options, progress),
+        Kind::Automaton => {
+            run(&TrainingPlan::automaton(recipe, options)?, Session::new(options.seed), options, progress)
+        }
         Kind::Table => run(&classifier::table_plan(recipe, options)?, Session::new(options.seed), options, progress),
         Kind::Eca => eca::train(recipe, options),
         Kind::Nuca => nuca::train(recipe, options, progress),
@@ -114,9 +116,9 @@ pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<D
     }
 }
 
-fn run(plan: &Plan, session: Session, options: &Options, progress: Progress) -> Result<Design> {
+fn run(plan: &TrainingPlan, session: Session, options: &Options, progress: Progress) -> Result<Design> {
     let examples = if let Specification::Table { examples, .. } = &plan.spec { Some(examples) } else { None };
-    let Plan { task, ports, shape, training, paper, from, .. } = plan;
+    let TrainingPlan { task, ports, shape, training, paper, from, .. } = plan;
     let fingerprint = resume::fingerprint(&(task, examples, ports, shape, training, paper, from, options.seed));
     plan.warnings.iter().for_each(|warning| notify(progress, warning));
     let advance = |session: &mut Session| {
@@ -179,7 +181,7 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
     let training = Training { attempts: 0, ..recipe.training.clone() };
     let (ports, shape) = (source.circuit.ports().clone(), NetworkPlan::default());
     let mut design = run(
-        &Plan { task, spec, ports, shape, training, paper: false, from: None, notes, warnings },
+        &TrainingPlan { task, spec, ports, shape, training, paper: false, from: None, notes, warnings },
         session,
         options,
         progress,

@@ -18,7 +18,7 @@ use crate::task::{Condition, Examples, Start, Task};
 const STEP_LIMIT: usize = 1 << 29;
 
 /// A logic network's training, ready to start.
-pub(super) struct Plan {
+pub(super) struct TrainingPlan {
     pub task: Task,
     pub spec: Specification,
     pub ports: Ports,
@@ -32,7 +32,7 @@ pub(super) struct Plan {
     pub warnings: Vec<String>,
 }
 
-impl Plan {
+impl TrainingPlan {
     pub fn automaton(recipe: &Recipe, options: &Options) -> Result<Self> {
         let (shape, mut training) = match (&recipe.paper, options.paper) {
             (Some(paper), true) => (paper.network.clone(), Training { attempts: 1, ..paper.training.clone() }),

@@ -1,7 +1,7 @@
 //! Training from fresh logits to a pruned, exact model, in steps between which it can be saved.
 
 use super::descent::Descent;
-use super::plan::Plan;
+use super::plan::TrainingPlan;
 use super::search::Search;
 use super::specification::Specification;
 use super::trace::Candidate;
@@ -14,7 +14,7 @@ use crate::random::hash;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-enum Stage {
+enum Phase {
     Fresh,
     Descent(Box<Descent>),
     Search(Box<Search>),
@@ -25,7 +25,7 @@ enum Stage {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Session {
     record: Record,
-    stage: Stage,
+    stage: Phase,
     /// The network of the present attempt, once descent has ended.
     relaxed: Option<Relaxed>,
     /// The circuit that the present attempt's search began with.
@@ -48,7 +48,7 @@ impl Session {
     pub fn new(seed: u64) -> Self {
         Self {
             record: Record { seed, ..Record::default() },
-            stage: Stage::Fresh,
+            stage: Phase::Fresh,
             relaxed: None,
             unrepaired: None,
             best: None,
@@ -59,31 +59,31 @@ impl Session {
     pub fn from_circuit(logic: Logic, spec: &Specification, seed: u64) -> Self {
         let search = Search::new(logic.clone(), spec, seed);
         let record = Record { seed, wrong_before_repair: search.wrong, ..Record::default() };
-        Self { record, stage: Stage::Search(Box::new(search)), unrepaired: Some(logic), ..Self::new(seed) }
+        Self { record, stage: Phase::Search(Box::new(search)), unrepaired: Some(logic), ..Self::new(seed) }
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(self.stage, Stage::Done)
+        matches!(self.stage, Phase::Done)
     }
 
     /// Does a fraction of a second's work.
-    pub fn advance(&mut self, plan: &Plan, progress: Progress) {
-        self.stage = match std::mem::replace(&mut self.stage, Stage::Done) {
-            Stage::Fresh if self.record.attempts < plan.training.attempts => {
+    pub fn advance(&mut self, plan: &TrainingPlan, progress: Progress) {
+        self.stage = match std::mem::replace(&mut self.stage, Phase::Done) {
+            Phase::Fresh if self.record.attempts < plan.training.attempts => {
                 self.record.attempts += 1;
                 let key = hash(&[self.record.seed, self.record.attempts as u64]);
-                Stage::Descent(Box::new(Descent::new(
+                Phase::Descent(Box::new(Descent::new(
                     plan.network(self.record.attempts, &mut random::stream(&[key])),
                     key,
                 )))
             }
-            Stage::Descent(descent) => self.descend(descent, plan, progress),
-            Stage::Search(search) => self.search(search, plan, progress),
-            Stage::Fresh | Stage::Done => Stage::Done,
+            Phase::Descent(descent) => self.descend(descent, plan, progress),
+            Phase::Search(search) => self.search(search, plan, progress),
+            Phase::Fresh | Phase::Done => Phase::Done,
         };
     }
 
-    fn descend(&mut self, mut descent: Box<Descent>, plan: &Plan, progress: Progress) -> Stage {
+    fn descend(&mut self, mut descent: Box<Descent>, plan: &TrainingPlan, progress: Progress) -> Phase {
         let before = descent.step;
         let (soft, wrong) = descent.advance(&plan.spec, &plan.training);
         self.record.steps += descent.step - before;
@@ -91,13 +91,13 @@ impl Session {
         let detail = format!("attempt {}, soft loss {soft:.2}, hard loss {wrong}", self.record.attempts);
         progress(Update { stage: "descend", done: descent.step, total: plan.training.steps, detail: &detail });
         let finished = descent.step >= plan.training.steps || (wrong == 0 && !plan.paper);
-        let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else { return Stage::Descent(descent) };
+        let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else { return Phase::Descent(descent) };
         self.record.wrong_before_repair = if plan.paper { wrong } else { fewest };
         self.unrepaired = Some(logic.clone());
         self.relaxed = Some(descent.network);
         match plan.paper {
-            true => Stage::Done,
-            false => Stage::Search(Box::new(Search::new(
+            true => Phase::Done,
+            false => Phase::Search(Box::new(Search::new(
                 logic,
                 &plan.spec,
                 hash(&[self.record.seed, self.record.steps as u64]),
@@ -105,7 +105,7 @@ impl Session {
         }
     }
 
-    fn search(&mut self, mut search: Box<Search>, plan: &Plan, progress: Progress) -> Stage {
+    fn search(&mut self, mut search: Box<Search>, plan: &TrainingPlan, progress: Progress) -> Phase {
         let (training, visible) = (&plan.training, plan.spec.visible());
         let candidate = Candidate::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
         let wrong = if search.best.is_some() { 0 } else { search.wrong.max(1) };
@@ -123,7 +123,7 @@ impl Session {
                 detail: &detail,
             });
             if search.repair_rounds >= training.repair_rounds {
-                return Stage::Fresh;
+                return Phase::Fresh;
             }
             search.repair(&plan.spec);
         } else {
@@ -137,15 +137,15 @@ impl Session {
                 detail: &detail,
             });
             if search.prune_rounds >= training.prune_rounds {
-                return Stage::Done;
+                return Phase::Done;
             }
             search.prune(&plan.spec, training.prune_rounds);
         }
-        Stage::Search(search)
+        Phase::Search(search)
     }
 
     /// The best model so far, judged afresh by its own evaluator.
-    pub fn design(&self, plan: &Plan) -> Result<Design> {
+    pub fn design(&self, plan: &TrainingPlan) -> Result<Design> {
         let mut record = self.record.clone();
         record.notes = [&plan.warnings[..], &plan.notes].concat();
         let judge = |ports: &Ports, hard: &GateList| plan.spec.verdict(hard, ports, self.record.seed);
@@ -177,16 +177,16 @@ impl Session {
         Design::of_model(Model { body, record: Some(record) }, plan.task.clone())
     }
 
-    fn unfinished_network(&self, plan: &Plan) -> Relaxed {
+    fn unfinished_network(&self, plan: &TrainingPlan) -> Relaxed {
         match &self.stage {
-            Stage::Descent(descent) => descent.network.clone(),
+            Phase::Descent(descent) => descent.network.clone(),
             _ => self.relaxed.clone().unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
         }
     }
 }
 
 /// `logic` as a model's gates, without the channels that no visible one reads.
-fn raise(logic: &Logic, plan: &Plan) -> Result<(Ports, GateList)> {
+fn raise(logic: &Logic, plan: &TrainingPlan) -> Result<(Ports, GateList)> {
     let mut circuit = Circuit::new(logic.clone(), plan.ports.clone())?;
     if let Ports::Automaton(_) = plan.ports {
         circuit = circuit.keep_visible(&(0..plan.spec.visible()).collect::<Vec<_>>())?;

@@ -1,6 +1,6 @@
 //! The relaxed network, outside training.
 
-use super::engine::{Engine, Objective, Parameters};
+use super::engine::{GradientEngine, Objective, Parameters};
 use super::stimulus::{Stimulus, planes};
 use crate::circuit::WINDOW;
 use crate::error::{Result, ensure};
@@ -41,7 +41,7 @@ fn stimulus(network: &Relaxed, world: &World, start: &States, ticks: usize) -> R
 /// The soft state after each of `ticks` ticks, ordered as `start` is.
 pub fn run(network: &Relaxed, world: &World, start: &States, ticks: usize) -> Result<Vec<Vec<f32>>> {
     let stimulus = stimulus(network, world, start, ticks)?;
-    Ok(Engine::new(network, &Parameters::new(network.form, &network.logits), &stimulus).outputs(&stimulus))
+    Ok(GradientEngine::new(network, &Parameters::new(network.form, &network.logits), &stimulus).outputs(&stimulus))
 }
 
 /// The sum of squared errors between the first channels and `target` after `ticks` ticks, and its gradient in each logit.
@@ -57,7 +57,7 @@ pub fn loss_and_gradient(
     let stimulus =
         Stimulus { target: planes(&target.values, target.channels), ..stimulus(network, world, start, ticks)? };
     let parameters = Parameters::new(network.form, &network.logits);
-    let mut engine = Engine::new(network, &parameters, &stimulus);
+    let mut engine = GradientEngine::new(network, &parameters, &stimulus);
     let loss = engine.differentiate(&stimulus, Objective::Squared);
     Ok((loss, engine.gradients(&parameters)[..network.logits.len()].to_vec()))
 }

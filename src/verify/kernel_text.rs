@@ -23,7 +23,7 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
     let strides = Strides::new(circuit.ports(), wanted.outputs().len());
     let taps = circuit.ports().automaton().map_or(0, |automaton| automaton.taps() / 3);
     let mut reader =
-        Reader { lines: text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable(), spills: 0 };
+        KernelReader { lines: text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable(), spills: 0 };
     let mut forms = 0;
     while reader.lines.peek().is_some() {
         if !reader.next_starts_with(FORM_START) {
@@ -34,7 +34,7 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
         let shared = reader.number(FORM_START)?;
         ensure!(shared < text.len(), "SHARED is too large");
         reader.spills = reader.number("const SPILLS: usize = ")?;
-        let column = Stage {
+        let column = StageSignature {
             name: "column",
             extra: "into",
             extra_type: "&mut [V; SHARED]",
@@ -42,7 +42,7 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
             result: |output| format!("into[{output}] = "),
             outputs: shared,
         };
-        let cell = Stage {
+        let cell = StageSignature {
             name: "cell",
             extra: "shared",
             extra_type: "[&[V; SHARED]; 3]",
@@ -90,7 +90,7 @@ fn check_constants(text: &str, ports: &Ports, boundary: Boundary) -> Result<()> 
 }
 
 /// What one of the two functions of a tape looks like.
-struct Stage {
+struct StageSignature {
     name: &'static str,
     /// Its second parameter.
     extra: &'static str,
@@ -102,7 +102,7 @@ struct Stage {
     outputs: usize,
 }
 
-struct Reader<Lines: Iterator> {
+struct KernelReader<Lines: Iterator> {
     lines: Peekable<Lines>,
     spills: usize,
 }
@@ -111,7 +111,7 @@ fn unknown(line: &str) -> crate::Error {
     error!("`{line:.80}` is not code that gatefold writes")
 }
 
-impl<'a, Lines: Iterator<Item = &'a str>> Reader<Lines> {
+impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
     fn line(&mut self) -> Result<&'a str> {
         self.lines.next().ok_or_else(|| error!("the file is cut short"))
     }
@@ -140,7 +140,7 @@ impl<'a, Lines: Iterator<Item = &'a str>> Reader<Lines> {
         digits.parse().map_err(|_| unknown(digits))
     }
 
-    fn stage(&mut self, stage: &Stage) -> Result<Logic> {
+    fn stage(&mut self, stage: &StageSignature) -> Result<Logic> {
         let mut values = Values::new(stage, self.spills);
         self.open_function(stage.name, stage)?;
         if self.next_starts_with("static LIST") {
@@ -156,7 +156,7 @@ impl<'a, Lines: Iterator<Item = &'a str>> Reader<Lines> {
         values.finish()
     }
 
-    fn open_function(&mut self, name: &str, stage: &Stage) -> Result<()> {
+    fn open_function(&mut self, name: &str, stage: &StageSignature) -> Result<()> {
         if !self.take("#[inline(always)]") && !self.take("$(#[$enable])?") {
             let features = self.between("#[target_feature(enable = \"", "\")]")?;
             ensure!(!features.contains('"'), "{}", unknown(features));
@@ -174,7 +174,7 @@ impl<'a, Lines: Iterator<Item = &'a str>> Reader<Lines> {
     }
 
     /// The functions that a long stage calls in turn.
-    fn calls(&mut self, stage: &Stage) -> Result<Vec<&'a str>> {
+    fn calls(&mut self, stage: &StageSignature) -> Result<Vec<&'a str>> {
         let names = self.between(&format!("const PARTS: &[unsafe fn(At, {}, *mut V)] = &[", stage.extra_type), "];")?;
         let call = format!("part(at, {}, spill);", stage.extra);
         for line in ["for part in std::hint::black_box(PARTS) {", &call, "}", "}", "}"] {
@@ -235,7 +235,7 @@ fn filled(form: &str, numbers: &[usize; 4]) -> String {
 
 /// What each name of a stage holds, as its statements run.
 struct Values<'a> {
-    stage: &'a Stage,
+    stage: &'a StageSignature,
     builder: Builder,
     named: FxHashMap<String, Lit>,
     outputs: Vec<Option<Lit>>,
@@ -243,7 +243,7 @@ struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    fn new(stage: &'a Stage, spills: usize) -> Self {
+    fn new(stage: &'a StageSignature, spills: usize) -> Self {
         let inputs = stage
             .places
             .iter()

@@ -28,14 +28,14 @@ pub struct Wire {
     pub bubble: bool,
 }
 
-pub struct Part {
+pub struct Component {
     pub symbol: Symbol,
     pub wires: Vec<Wire>,
 }
 
 /// Each part comes after those that feed it.
 pub struct Schematic {
-    pub parts: Vec<Part>,
+    pub parts: Vec<Component>,
     pub logic: Logic,
 }
 
@@ -54,11 +54,11 @@ impl Schematic {
         let logic = circuit
             .logic()
             .with_outputs(&outputs.iter().map(|&output| circuit.logic().outputs()[output]).collect::<Vec<_>>());
-        let mut parts: Vec<Part> = Vec::new();
+        let mut parts: Vec<Component> = Vec::new();
         let mut wires = vec![Wire { from: 0, position: None, value: Lit::FALSE, bubble: false }; logic.nodes()];
         let taps = if let Ports::Automaton(automaton) = circuit.ports() { automaton.taps() } else { 0 };
-        let mut add = |parts: &mut Vec<Part>, node: usize, symbol: Option<Symbol>, position: Option<usize>| {
-            parts.extend(symbol.map(|symbol| Part { symbol, wires: Vec::new() }));
+        let mut add = |parts: &mut Vec<Component>, node: usize, symbol: Option<Symbol>, position: Option<usize>| {
+            parts.extend(symbol.map(|symbol| Component { symbol, wires: Vec::new() }));
             wires[node] = Wire { from: parts.len() - 1, position, value: Lit::of(node), bubble: false };
         };
         if logic.outputs().iter().any(|output| output.node() == 0) {
@@ -81,7 +81,7 @@ impl Schematic {
         let reading = |wires: &[Wire], lit: Lit| Wire { bubble: wires[lit.node()].value != lit, ..wires[lit.node()] };
         for (node, gate) in logic.numbered_gates() {
             let is_or = symbol_of(gate) == "OR";
-            parts.push(Part {
+            parts.push(Component {
                 symbol: Symbol::Gate(symbol_of(gate)),
                 wires: [gate.a, gate.b].map(|lit| reading(&wires, lit ^ is_or)).into(),
             });
@@ -89,7 +89,7 @@ impl Schematic {
         }
         let names = circuit.ports().output_names();
         for (&output, &lit) in outputs.iter().zip(logic.outputs()) {
-            parts.push(Part { symbol: Symbol::Output(names[output].clone()), wires: vec![reading(&wires, lit)] });
+            parts.push(Component { symbol: Symbol::Output(names[output].clone()), wires: vec![reading(&wires, lit)] });
         }
         Self { parts, logic }
     }

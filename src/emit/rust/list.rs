@@ -2,7 +2,7 @@
 //!
 //! It compiles some 40 times faster than straight-line code, and runs at two thirds of its speed.
 
-use super::statements::{Stage, operation, read_input};
+use super::statements::{StageText, operation, read_input};
 use crate::circuit::{Lit, Table};
 use crate::map::places::allocate_in_order;
 use std::fmt::Write;
@@ -19,7 +19,7 @@ struct Step {
 }
 
 /// The body of the stage's function, and the spill slots that it needs.
-pub fn write(stage: &Stage) -> (String, usize) {
+pub fn write(stage: &StageText) -> (String, usize) {
     let tables = stage.tables;
     let (mut steps, forms) = steps(stage);
     let mut levels = vec![0; tables.nodes() + tables.outputs.len()];
@@ -53,7 +53,7 @@ pub fn write(stage: &Stage) -> (String, usize) {
 }
 
 /// The steps in the tape's order, with each load as late and each store as early as can be, and their statements.
-fn steps(stage: &Stage) -> (Vec<Step>, Vec<String>) {
+fn steps(stage: &StageText) -> (Vec<Step>, Vec<String>) {
     let (tables, [w, x, ..]) = (stage.tables, BLANKS);
     let [into, operands @ ..] = BLANKS.map(|blank| format!("*spill.add({blank})"));
     let (mut steps, mut forms, mut loaded) = (Vec::new(), Vec::new(), vec![false; tables.first_table()]);

@@ -1,7 +1,7 @@
 //! A tape as Rust: straight-line code, unless that would take too long to compile.
 
 use super::list;
-use super::statements::{Stage, operation, read_input};
+use super::statements::{StageText, operation, read_input};
 use crate::circuit::Ports;
 use crate::map::Tape;
 use crate::map::places::{Strides, allocate};
@@ -15,14 +15,14 @@ const LONGEST_CODE: usize = 20_000;
 /// The functions `column` and `cell` and their constants. `attribute` enables the instruction set on a function.
 pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
     let strides = Strides::of(ports, tape);
-    let column = Stage {
+    let column = StageText {
         name: "column",
         extra: ("into", "&mut [V; SHARED]"),
         tables: &tape.column,
         place: &Strides::of_column_input,
         result: &|output, value| format!("into[{output}] = {value}"),
     };
-    let cell = Stage {
+    let cell = StageText {
         name: "cell",
         extra: ("shared", "[&[V; SHARED]; 3]"),
         tables: &tape.cell,
@@ -37,7 +37,7 @@ pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
     )
 }
 
-impl Stage<'_> {
+impl StageText<'_> {
     fn function(&self, attributes: &str, name: &str, body: &str) -> String {
         let (extra, extra_type) = self.extra;
         format!(

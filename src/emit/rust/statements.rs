@@ -5,7 +5,7 @@ use crate::map::places::Place;
 use std::fmt::Display;
 
 /// One of the two functions of a tape.
-pub struct Stage<'a> {
+pub struct StageText<'a> {
     pub name: &'a str,
     /// The second parameter's name and type.
     pub extra: (&'a str, &'a str),
@@ -15,7 +15,7 @@ pub struct Stage<'a> {
     pub result: &'a dyn Fn(&str, &str) -> String,
 }
 
-impl Stage<'_> {
+impl StageText<'_> {
     /// For each node, the outputs that it gives.
     pub fn outputs_by_node(&self) -> Vec<Vec<usize>> {
         let mut outputs_of = vec![Vec::new(); self.tables.nodes()];

@@ -1,7 +1,7 @@
 //! The modules and testbench of an automaton.
 
 use super::plan::WIDEST_VECTOR;
-use super::template::{Settings, bits_of, constant, fill, hexadecimal};
+use super::template::{ModuleSettings, bits_of, constant, fill, hexadecimal};
 use super::{Architecture, Modules, Plan, Updates, Vectors, cell};
 use crate::circuit::{Automaton, Circuit, Lit, Ports};
 use crate::error::Result;
@@ -39,9 +39,9 @@ pub fn power_on(automaton: &Automaton, task: &Task, size: Size) -> Result<States
     if task.start == Start::Random { &Start::Zero } else { &task.start }.states(automaton, 1, size, 0)
 }
 
-fn features(automaton: &Automaton, task: &Task, plan: &Plan) -> Settings {
+fn features(automaton: &Automaton, task: &Task, plan: &Plan) -> ModuleSettings {
     let (fixed, channels) = (plan.fixed_rules(automaton, task).is_some(), automaton.channels.len());
-    let mut settings = Settings::default();
+    let mut settings = ModuleSettings::default();
     settings
         .feature("HAS_RULES", automaton.rules > 1)
         .feature("FIXED_RULES", fixed)

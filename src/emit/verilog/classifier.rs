@@ -2,7 +2,7 @@
 
 use super::assign::assignments;
 use super::fields::{Field, comparators};
-use super::template::Settings;
+use super::template::ModuleSettings;
 use super::{Modules, Plan};
 use crate::circuit::{Circuit, Head, Lit, Logic, Network, Table, Tables};
 use crate::error::Result;
@@ -193,7 +193,7 @@ fn top(network: &Network, task: &Task, (inputs, stages): (usize, usize), body: &
 }
 
 pub fn testbench(head: &Head, pairs: &[[Vec<bool>; 2]]) -> String {
-    let mut settings = Settings::default();
+    let mut settings = ModuleSettings::default();
     settings
         .feature("CLASSES", matches!(head, Head::Scores(_)))
         .set("RESULT_BITS", head.names().len() * result_bits(head));

@@ -25,14 +25,14 @@ const CASES: &str = "// cases of ";
 
 /// What decides a module's `ifdef` branches and its parameters' values.
 #[derive(Clone, Default)]
-pub struct Settings {
+pub struct ModuleSettings {
     features: BTreeSet<&'static str>,
     parameters: BTreeMap<&'static str, String>,
     /// For each function of constants, the lines that take the place of its `// cases of` line.
     cases: BTreeMap<&'static str, String>,
 }
 
-impl Settings {
+impl ModuleSettings {
     pub fn feature(&mut self, name: &'static str, on: bool) -> &mut Self {
         self.features.extend(on.then_some(name));
         self
@@ -81,7 +81,7 @@ impl Settings {
         text
     }
 
-    /// As [`Settings::specialise`], for a testbench of inputs and the outputs that they should give.
+    /// As [`ModuleSettings::specialise`], for a testbench of inputs and the outputs that they should give.
     pub fn specialise_pairs(&mut self, part: &str, pairs: &[[Vec<bool>; 2]]) -> String {
         let memory =
             |name: &str, side: usize| fill(name, pairs.iter().map(|pair| constant(pair[side].iter().copied())));

@@ -1,6 +1,6 @@
 //! From a hierarchy of models to one netlist.
 
-use super::models::{Instance, Model};
+use super::models::{BlifModel, Instance};
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::formats::netlist::{Function, Named, Net, Netlist, top_among};
 use crate::limits;
@@ -9,12 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// Models within models.
 const DEEPEST: usize = 200;
 
-type Library<'a> = FxHashMap<&'a str, &'a Model<'a>>;
+type Library<'a> = FxHashMap<&'a str, &'a BlifModel<'a>>;
 /// The nets of one instance, by their names in its model.
 type Scope<'a> = FxHashMap<&'a str, Net>;
 
 /// The top model, with a copy of each model that it uses in place of every instance.
-pub fn flatten(models: &[Model]) -> Result<Named> {
+pub fn flatten(models: &[BlifModel]) -> Result<Named> {
     let mut library = Library::default();
     for model in models {
         ensure!(library.insert(model.name, model).is_none(), "two models are called `{}`", model.name);
@@ -41,7 +41,7 @@ pub fn flatten(models: &[Model]) -> Result<Named> {
 
 /// The covers and instances in `model` once it is flat. A few lines can describe more than any memory holds.
 fn flat_size<'a>(
-    model: &Model<'a>,
+    model: &BlifModel<'a>,
     library: &Library<'a>,
     known: &mut FxHashMap<&'a str, usize>,
     depth: usize,
@@ -65,7 +65,7 @@ fn net<'a>(netlist: &mut Netlist, scope: &mut Scope<'a>, name: &'a str) -> Net {
     *scope.entry(name).or_insert_with(|| netlist.unlisted(name.into()))
 }
 
-fn expand<'a>(model: &Model<'a>, mut scope: Scope<'a>, library: &Library<'a>, netlist: &mut Netlist) -> Result<()> {
+fn expand<'a>(model: &BlifModel<'a>, mut scope: Scope<'a>, library: &Library<'a>, netlist: &mut Netlist) -> Result<()> {
     for cover in &model.covers {
         let reads = cover.reads.iter().map(|name| net(netlist, &mut scope, name)).collect();
         let driven = net(netlist, &mut scope, cover.net);

@@ -27,16 +27,16 @@ const IGNORED: [&str; 19] = [
 
 /// One `.model`.
 #[derive(Default)]
-pub struct Model<'a> {
+pub struct BlifModel<'a> {
     pub name: &'a str,
     pub inputs: Vec<&'a str>,
     pub outputs: Vec<&'a str>,
-    pub covers: Vec<Cover<'a>>,
+    pub covers: Vec<NamesBlock<'a>>,
     pub instances: Vec<Instance<'a>>,
 }
 
 /// One `.names` with its rows.
-pub struct Cover<'a> {
+pub struct NamesBlock<'a> {
     pub reads: Vec<&'a str>,
     pub net: &'a str,
     pub cubes: Vec<&'a str>,
@@ -59,9 +59,9 @@ pub struct Connection<'a> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    finished: Vec<Model<'a>>,
-    open: Option<Model<'a>>,
+struct BlifReader<'a> {
+    finished: Vec<BlifModel<'a>>,
+    open: Option<BlifModel<'a>>,
     /// Whether the last directive was `.names`, so that rows may follow.
     in_cover: bool,
     /// Whether this is the model's `.exdc` section. Its don't-cares permit changes, and demand none.
@@ -69,8 +69,8 @@ struct Reader<'a> {
 }
 
 /// Every model in `text`.
-pub fn parse(text: &str) -> Result<Vec<Model<'_>>> {
-    let mut reader = Reader::default();
+pub fn parse(text: &str) -> Result<Vec<BlifModel<'_>>> {
+    let mut reader = BlifReader::default();
     let mut words: Vec<&str> = Vec::new();
     for (line, number) in text.lines().zip(1..) {
         let line = line.split('#').next().unwrap_or(line).trim_end();
@@ -87,7 +87,7 @@ pub fn parse(text: &str) -> Result<Vec<Model<'_>>> {
     Ok(reader.finished)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BlifReader<'a> {
     fn read_line(&mut self, words: &[&'a str], line: usize) -> Result<()> {
         let directive = words[0].to_ascii_lowercase();
         let arguments = &words[1..];
@@ -108,10 +108,10 @@ impl<'a> Reader<'a> {
             (".outputs", _) => model.outputs.extend(arguments),
             (".names", []) => bail!("`.names` names no net"),
             (".names", [reads @ .., net]) => {
-                model.covers.push(Cover { reads: reads.into(), net, cubes: Vec::new(), inverted: false, line });
+                model.covers.push(NamesBlock { reads: reads.into(), net, cubes: Vec::new(), inverted: false, line });
             }
             (".conn", &[from, net]) => {
-                model.covers.push(Cover { reads: vec![from], net, cubes: vec!["1"], inverted: false, line });
+                model.covers.push(NamesBlock { reads: vec![from], net, cubes: vec!["1"], inverted: false, line });
             }
             (".subckt", [name, connections @ ..]) => {
                 let connections = connections.iter().map(|text| Connection::parse(text)).collect::<Result<_>>()?;
@@ -137,7 +137,7 @@ impl<'a> Connection<'a> {
     }
 }
 
-impl<'a> Cover<'a> {
+impl<'a> NamesBlock<'a> {
     fn add_row(&mut self, words: &[&'a str]) -> Result<()> {
         let (cube, value) = match *words {
             [value] => ("", value),

@@ -9,7 +9,7 @@ use std::io::Write;
 const LINE_LENGTH: usize = 60;
 
 #[derive(Default)]
-struct Reader {
+struct RleReader {
     pattern: Pattern,
     /// As the header states them; 0 if it does not.
     width: i64,
@@ -26,7 +26,7 @@ struct Reader {
 
 /// Reads RLE, with or without a header.
 pub fn parse(text: &str) -> Result<Pattern> {
-    let mut reader = Reader::default();
+    let mut reader = RleReader::default();
     for (line, number) in text.lines().zip(1..) {
         let has_ended = reader.read_line(line.trim()).at(format_args!("line {number}"))?;
         if has_ended {
@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Result<Pattern> {
     bail!("the pattern is cut short: it does not end in `!`")
 }
 
-impl Reader {
+impl RleReader {
     fn corner(&self) -> Point {
         self.position.unwrap_or_else(|| self.pattern.topology.corner_for(self.width, self.height))
     }

@@ -35,7 +35,7 @@ pub enum Reading {
 
 /// Reads the file's only module. A vector's bits become ports from its lowest index up.
 pub fn read(tokens: &[Token]) -> Result<Reading> {
-    let mut reader = Reader { tokens, ..Reader::default() };
+    let mut reader = GateReader { tokens, ..GateReader::default() };
     let result = reader.module();
     let line = tokens.get(reader.at).or(tokens.last()).map_or(1, |token| token.line);
     match result.at(format_args!("line {line}")) {
@@ -59,7 +59,7 @@ struct Port<'a> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct GateReader<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
     netlist: Netlist,
@@ -72,7 +72,7 @@ struct Reader<'a> {
     is_beyond: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> GateReader<'a> {
     fn peek(&self, ahead: usize) -> &'a str {
         self.tokens.get(self.at + ahead).map_or("", |token| token.text)
     }

@@ -14,7 +14,7 @@ const FAULTS: &str = "has no driver|logic loop|conflicting drivers";
 /// Words that show SystemVerilog in a `.v` file. Without them, its keywords are free to be names.
 const SYSTEM_VERILOG: [&str; 5] = ["logic", "always_comb", "typedef", "int", "unique"];
 
-struct Source {
+struct YosysInput {
     path: PathBuf,
     /// The Yosys command that reads it.
     frontend: &'static str,
@@ -25,7 +25,7 @@ struct Source {
 pub fn read(path: &Path, tokens: &[Token]) -> Result<Named> {
     let is_system = files::extension(path) == "sv" || tokens.iter().any(|token| SYSTEM_VERILOG.contains(&token.text));
     let frontend = if is_system { "verilog -sv" } else { "verilog" };
-    let source = Source { path: std::path::absolute(path)?, frontend, folder: Scratch::new()? };
+    let source = YosysInput { path: std::path::absolute(path)?, frontend, folder: Scratch::new()? };
     let top = source.top_module()?;
 
     // `check` refuses loops and undriven nets, bit by bit. What is undefined after it is an `x`, which may be anything.
@@ -40,7 +40,7 @@ pub fn read(path: &Path, tokens: &[Token]) -> Result<Named> {
     blif::parse_named(&flat.lines().map(with_rising_ports).collect::<Vec<_>>().join("\n"))
 }
 
-impl Source {
+impl YosysInput {
     fn run(&self, script: &str) -> Result<()> {
         let options = ["-q", "-e", FAULTS, "-f", self.frontend, "-p", script].map(OsStr::new);
         YOSYS.run(&self.folder, options.into_iter().chain([self.path.as_os_str()]))?;

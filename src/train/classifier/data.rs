@@ -2,7 +2,7 @@
 
 use super::ClassifierPlan;
 use super::features::Feature;
-use super::labelled::{Labelled, Source, Unsettled};
+use super::labelled::{Labelled, LabelledFiles, Unsettled};
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::formats::columns::{Input, Unseen};
 use crate::formats::words::Vocabulary;
@@ -73,8 +73,8 @@ pub struct Data {
 
 impl Data {
     pub fn read(path: &Path, plan: &ClassifierPlan, seed: u64) -> Result<Self> {
-        let (tables, own_test) = Source::of_training(path, plan).read()?;
-        let test = match Source::of_test(path, plan) {
+        let (tables, own_test) = LabelledFiles::of_training(path, plan).read()?;
+        let test = match LabelledFiles::of_test(path, plan) {
             Some(source) => Some((source.read()?.0, source.rows)),
             None if plan.test_labels.is_some() => bail!("test labels have no effect without test rows"),
             None => own_test.map(|test| (test, path.into())),

@@ -15,12 +15,12 @@ const MOST_WHOLE_LABELS: usize = 20;
 const MOST_FRACTIONAL_LABELS: usize = 10;
 
 /// A file of rows, and the file of their labels if they have one.
-pub struct Source {
+pub struct LabelledFiles {
     pub rows: PathBuf,
     pub labels: Option<PathBuf>,
 }
 
-impl Source {
+impl LabelledFiles {
     fn new(rows: &Path, labels: Option<&PathBuf>) -> Self {
         let beside =
             || renamed(rows, "images-idx3", "labels-idx1").or_else(|| renamed(rows, "images.idx3", "labels.idx1"));

@@ -7,9 +7,9 @@ mod features;
 mod labelled;
 mod rewire;
 
-use super::engine::{Engine, Objective, Parameters};
+use super::engine::{GradientEngine, Objective, Parameters};
 use super::maths::Adam;
-use super::plan::Plan;
+use super::plan::TrainingPlan;
 use super::recipe::{NetworkPlan, Recipe, Training};
 use super::sections::ClassifierPlan;
 use super::specification::Specification;
@@ -137,7 +137,7 @@ impl ClassifierTrainer<'_> {
                 .for_each(|logit| *logit = (*logit * (20.0 * span).exp()).clamp(-8.0, 8.0));
         }
         let mut stimulus = self.batches.empty_stimulus(self.training.batch.unwrap_or(128));
-        let (mut engine, mut soft) = (Engine::new(network, parameters, &stimulus), 0.0);
+        let (mut engine, mut soft) = (GradientEngine::new(network, parameters, &stimulus), 0.0);
         record.steps = self.steps.min(first + length);
         for step in first..record.steps {
             self.batches.fill(
@@ -174,7 +174,7 @@ impl ClassifierTrainer<'_> {
 
 fn soft_classes(network: &Relaxed, parameters: &Parameters, batches: &Batches, classes: usize) -> Vec<usize> {
     let mut stimulus = batches.empty_stimulus(128);
-    let mut engine = Engine::new(network, parameters, &stimulus);
+    let mut engine = GradientEngine::new(network, parameters, &stimulus);
     let class = |outputs: &[f32]| {
         winner(&outputs.chunks(outputs.len() / classes).map(|votes| votes.iter().sum()).collect::<Vec<f32>>())
     };
@@ -187,8 +187,8 @@ fn soft_classes(network: &Relaxed, parameters: &Parameters, batches: &Batches, c
 
 /// The files that the `classifier` learner reads for `data`.
 pub(super) fn files(data: &Path, plan: &ClassifierPlan) -> Vec<PathBuf> {
-    let training = labelled::Source::of_training(data, plan);
-    let test = labelled::Source::of_test(data, plan);
+    let training = labelled::LabelledFiles::of_training(data, plan);
+    let test = labelled::LabelledFiles::of_test(data, plan);
     [Some(training), test]
         .into_iter()
         .flatten()
@@ -198,7 +198,7 @@ pub(super) fn files(data: &Path, plan: &ClassifierPlan) -> Vec<PathBuf> {
 }
 
 /// A table whose last columns are the outputs of the others.
-pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
+pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<TrainingPlan> {
     let path = recipe.task.data.as_ref().ok_or_else(|| error!("a truth table needs data"; "give it with --data"))?;
     let mut rows = Rows::read(path).in_file(path)?;
     rows.find_header(recipe.classifier.header, Labels::Elsewhere).in_file(path)?;
@@ -232,7 +232,7 @@ pub(super) fn table_plan(recipe: &Recipe, options: &Options) -> Result<Plan> {
     training.check()?;
     let notes = vec![format!("the table has {} of the 2^{inputs} rows", examples.rows.len())];
     let shape = NetworkPlan { update, ..NetworkPlan::default() };
-    Ok(Plan {
+    Ok(TrainingPlan {
         task: Task::default(),
         spec: Specification::table(examples),
         ports,

@@ -6,7 +6,7 @@ use crate::train::stimulus::Neighbours;
 use fearless_simd::prelude::*;
 
 /// Planes of whole tiles, with a spare tile at each end for loads that reach past a masked edge.
-pub struct Field {
+pub struct SoftPlanes {
     values: Vec<f32>,
     tiles: usize,
 }
@@ -14,7 +14,7 @@ pub struct Field {
 /// The parts of every plane that one job writes: `[tile][plane]`.
 pub type Columns<'a> = Vec<Vec<&'a mut [f32; TILE]>>;
 
-impl Field {
+impl SoftPlanes {
     pub fn new(planes: usize, tiles: usize) -> Self {
         Self { values: vec![0.0; (planes * tiles + 2) * TILE], tiles }
     }
@@ -51,7 +51,7 @@ impl Gather {
     }
 
     #[inline(always)]
-    pub fn fetch<S: Simd>(&self, simd: S, field: &Field, plane: usize, tile: usize, position: usize) -> Tile {
+    pub fn fetch<S: Simd>(&self, simd: S, field: &SoftPlanes, plane: usize, tile: usize, position: usize) -> Tile {
         let mut sum = Tile::default();
         for (offset, mask) in &self.0[tile][position] {
             let ([low, high], values, mask) =

@@ -18,7 +18,7 @@ use super::stimulus::Stimulus;
 use crate::circuit::{CENTRE, WINDOW};
 use crate::model::Relaxed;
 use crate::simd::dispatch;
-use field::{Field, Gather};
+use field::{Gather, SoftPlanes};
 use program::Program;
 use rayon::prelude::*;
 use std::cell::RefCell;
@@ -36,19 +36,19 @@ thread_local! {
 }
 
 /// Runs and differentiates one network on stimuli of one shape.
-pub(crate) struct Engine {
+pub(crate) struct GradientEngine {
     program: Program,
     gather: Option<Gather>,
     tiles: usize,
     mixture: Mixture,
     /// The state before each tick, and after the last.
-    states: Vec<Field>,
+    states: Vec<SoftPlanes>,
     /// The gradients of the inputs of this tick and of the next.
-    slopes: [Field; 2],
+    slopes: [SoftPlanes; 2],
     sums: Vec<Vec<[f32; 4]>>,
 }
 
-impl Engine {
+impl GradientEngine {
     pub fn new(network: &Relaxed, parameters: &Parameters, stimulus: &Stimulus) -> Self {
         let tiles = stimulus.cells.div_ceil(TILE);
         let gather = stimulus.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
@@ -57,8 +57,8 @@ impl Engine {
 
         let carried = if stimulus.ticks > 1 { program.inputs.len() } else { 0 };
         Self {
-            states: (0..=stimulus.ticks).map(|_| Field::new(channels, tiles)).collect(),
-            slopes: [(); 2].map(|()| Field::new(carried, tiles)),
+            states: (0..=stimulus.ticks).map(|_| SoftPlanes::new(channels, tiles)).collect(),
+            slopes: [(); 2].map(|()| SoftPlanes::new(carried, tiles)),
             sums: vec![vec![[0.0; 4]; parameters.units()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
             program,
             gather,
@@ -82,9 +82,9 @@ impl Engine {
     /// The soft outputs after each tick, as `[tick][cell * outputs + output]`.
     pub fn outputs(&mut self, stimulus: &Stimulus) -> Vec<Vec<f32>> {
         let outputs = self.program.outputs.len();
-        self.states[1..].fill_with(|| Field::new(outputs, self.tiles));
+        self.states[1..].fill_with(|| SoftPlanes::new(outputs, self.tiles));
         self.run_forward(stimulus, stimulus.ticks);
-        let values = |state: &Field| {
+        let values = |state: &SoftPlanes| {
             let mut values = vec![0.0; self.tiles * TILE * outputs];
             for (tile, cells) in values.chunks_mut(TILE * outputs).enumerate() {
                 for output in 0..outputs {
@@ -98,7 +98,7 @@ impl Engine {
         self.states[1..].iter().map(values).collect()
     }
 
-    /// Returns the loss, and keeps its gradient for [`Engine::descend`] or [`Engine::gradients`].
+    /// Returns the loss, and keeps its gradient for [`GradientEngine::descend`] or [`GradientEngine::gradients`].
     pub fn differentiate(&mut self, stimulus: &Stimulus, objective: Objective) -> f32 {
         self.run_forward(stimulus, stimulus.ticks - 1);
         let per_group = self.tiles.div_ceil(GROUPS);
@@ -136,7 +136,7 @@ impl Engine {
     }
 }
 
-fn forward(tick: &Tick, next: &mut Field) {
+fn forward(tick: &Tick, next: &mut SoftPlanes) {
     let columns = next.columns().into_par_iter().enumerate();
     columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
         WORKSPACE.with_borrow_mut(|work| {

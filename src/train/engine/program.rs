@@ -41,7 +41,7 @@ pub struct Program {
 
 /// One thread's working memory.
 #[derive(Default)]
-pub struct Scratch {
+pub struct ThreadMemory {
     pub record: Vec<Tile>,
     pub slots: Vec<Tile>,
 }
@@ -104,7 +104,7 @@ impl Program {
 
     /// The record or the slots, large enough for this program.
     #[inline(always)]
-    pub fn values<'a>(&self, scratch: &'a mut Scratch, recorded: bool) -> &'a mut [Tile] {
+    pub fn values<'a>(&self, scratch: &'a mut ThreadMemory, recorded: bool) -> &'a mut [Tile] {
         let (values, length) = match recorded {
             true => (&mut scratch.record, self.inputs.len() + self.gates()),
             false => (&mut scratch.slots, self.slots),
@@ -115,7 +115,7 @@ impl Program {
 
     /// The slots, ready to take the outputs' gradients.
     #[inline(always)]
-    pub fn gradients<'a>(&self, scratch: &'a mut Scratch) -> &'a mut [Tile] {
+    pub fn gradients<'a>(&self, scratch: &'a mut ThreadMemory) -> &'a mut [Tile] {
         let slots = self.values(scratch, false);
         slots[..=self.seeded].fill(Tile([SLOPE_FLOOR; TILE]));
         slots
@@ -123,7 +123,7 @@ impl Program {
 
     /// Computes every gate as `c0 + c1·a + c2·b + c3·ab`.
     #[inline(always)]
-    pub fn forward<S: Simd>(&self, simd: S, coefficients: &[[f32; 4]], scratch: &mut Scratch, recorded: bool) {
+    pub fn forward<S: Simd>(&self, simd: S, coefficients: &[[f32; 4]], scratch: &mut ThreadMemory, recorded: bool) {
         assert!(coefficients.len() >= self.units);
         let values = self.values(scratch, recorded).as_mut_ptr();
         for op in if recorded { &self.in_record } else { &self.in_slots } {
@@ -141,7 +141,13 @@ impl Program {
 
     /// Carries the outputs' gradients to the inputs, and adds those of the coefficients to `sums`.
     #[inline(always)]
-    pub fn backward<S: Simd>(&self, simd: S, coefficients: &[[f32; 4]], scratch: &mut Scratch, sums: &mut [[f32; 4]]) {
+    pub fn backward<S: Simd>(
+        &self,
+        simd: S,
+        coefficients: &[[f32; 4]],
+        scratch: &mut ThreadMemory,
+        sums: &mut [[f32; 4]],
+    ) {
         assert!(coefficients.len().min(sums.len()) >= self.units);
         let (values, gradients) = (self.values(scratch, true).as_mut_ptr(), self.values(scratch, false).as_mut_ptr());
         for ((op, recorded), so_far) in self.in_slots.iter().zip(&self.in_record).zip(&self.so_far).rev() {

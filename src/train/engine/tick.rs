@@ -1,8 +1,8 @@
 //! One tick of one tile: fetching the inputs, running the gates, and the way back.
 
 use super::Objective;
-use super::field::{Field, Gather};
-use super::program::{Program, Scratch, Signal};
+use super::field::{Gather, SoftPlanes};
+use super::program::{Program, Signal, ThreadMemory};
 use super::tile::{TILE, Tile};
 use crate::circuit::{CENTRE, WINDOW};
 use crate::train::stimulus::Stimulus;
@@ -11,7 +11,7 @@ use fearless_simd::Simd;
 /// One thread's working memory.
 #[derive(Default)]
 pub struct Workspace {
-    gates: Scratch,
+    gates: ThreadMemory,
     /// The state after the tick.
     pub next: Vec<Tile>,
     slopes: Vec<Tile>,
@@ -23,7 +23,7 @@ pub struct Tick<'a> {
     pub stimulus: &'a Stimulus,
     /// Absent for a table.
     pub gather: Option<&'a Gather>,
-    pub state: &'a Field,
+    pub state: &'a SoftPlanes,
     pub index: usize,
 }
 
@@ -73,7 +73,7 @@ impl Tick<'_> {
         simd: S,
         (tile, work): (usize, &mut Workspace),
         objective: Objective,
-        (later, earlier): (&Field, &mut [&mut [f32; TILE]]),
+        (later, earlier): (&SoftPlanes, &mut [&mut [f32; TILE]]),
         sums: &mut [[f32; 4]],
     ) -> f32 {
         let Workspace { gates, next, slopes } = work;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// For each cell and window, how often the next row had a 0 and a 1 there. The leftmost cell is the top bit.
-pub struct Counts(pub Vec<Vec<[u32; 2]>>);
+pub struct WindowCounts(pub Vec<Vec<[u32; 2]>>);
 
 /// Some entries of a table.
 #[derive(Clone, Copy, Default)]
@@ -20,7 +20,7 @@ impl Partial {
     }
 }
 
-impl Counts {
+impl WindowCounts {
     /// Over the windows in `rows` that reach `radius` cells each way.
     pub fn new(diagrams: &States, boundary: Boundary, radius: usize, rows: Range<usize>) -> Self {
         let ring = crate::grid::Size { height: 1, ..diagrams.size };

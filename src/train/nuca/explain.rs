@@ -1,6 +1,6 @@
 //! Choosing how to explain diagrams: which boundary, and clean rows, every second row or noise.
 
-use super::counts::Counts;
+use super::counts::WindowCounts;
 use super::{Fit, exact, gapped, noisy};
 use crate::grid::{Boundary, States};
 use crate::progress::Progress;
@@ -25,8 +25,8 @@ pub struct Explanation {
 struct Windows {
     boundary: Boundary,
     /// Of three cells, and of five.
-    near: Counts,
-    far: Counts,
+    near: WindowCounts,
+    far: WindowCounts,
 }
 
 /// The simplest explanation that fits, or else the closest. `boundary` and `gap` are those that the user fixed.
@@ -38,7 +38,8 @@ pub fn explain(
     progress: Progress,
 ) -> Explanation {
     let count = |boundary: Boundary| {
-        let [near, far] = [1, 2].map(|radius| Counts::new(diagrams, boundary, radius, 0..diagrams.size.height - 1));
+        let [near, far] =
+            [1, 2].map(|radius| WindowCounts::new(diagrams, boundary, radius, 0..diagrams.size.height - 1));
         Windows { boundary, near, far }
     };
     let both = [Boundary::Wrap, Boundary::Zero].map(count);

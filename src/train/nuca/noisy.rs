@@ -4,7 +4,7 @@
 //! explained as real windows of unknown frequencies seen through noise, under each of the 256 rules.
 
 use super::Fit;
-use super::counts::Counts;
+use super::counts::WindowCounts;
 use crate::circuit::winner;
 use crate::grid::{Boundary, States};
 use crate::simd::dispatch;
@@ -27,10 +27,10 @@ pub struct Noise {
 pub fn fit(diagrams: &States, boundary: Boundary) -> (Fit, Noise) {
     // Early rows still show the windows that later die out, so they are kept apart.
     let edges = [0, 1, 2, 5, usize::MAX].map(|row| row.min(diagrams.size.height - 1));
-    let eras: Vec<Counts> = edges
+    let eras: Vec<WindowCounts> = edges
         .windows(2)
         .filter(|era| era[0] < era[1])
-        .map(|era| Counts::new(diagrams, boundary, 1, era[0]..era[1]))
+        .map(|era| WindowCounts::new(diagrams, boundary, 1, era[0]..era[1]))
         .collect();
     let cells = diagrams.size.width;
     let likelihoods = |rate: f32, stride: usize| -> Vec<ByRule> {
