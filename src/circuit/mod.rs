@@ -6,6 +6,8 @@ mod logic;
 mod ports;
 mod stored;
 mod tables;
+#[cfg(test)]
+pub(crate) mod testing;
 mod truth;
 
 pub use builder::Builder;

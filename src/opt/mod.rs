@@ -6,6 +6,8 @@ mod rows;
 mod scores;
 mod shrink;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod windows;
 
 pub(crate) use shrink::shrink;

@@ -1,4 +1,12 @@
-//! Operands that never matter, however far away the reason lies.
+//! Redundancy removal: operands that never matter, however far away the reason lies.
+//!
+//! A gate is redundant if a wire from one of its operands would give the same outputs. In `a OR (a AND b)` the AND can
+//! pass `a` on. Each such edit gets a *miter*: the logic round the gate twice, with and without the edit, and a signal
+//! that is 1 where the two differ. If the solver finds no input that sets it, the edit is safe. This is SAT-based test
+//! generation (Larrabee, 1992) on a fault that turns out to have no test.
+//!
+//! The miter covers only a window, whose leaves count as free inputs and whose exits as outputs. That can miss a
+//! redundancy, but never invents one.
 
 use crate::circuit::{Builder, Gate, Lit, Logic};
 use crate::prove::never_true;
@@ -8,71 +16,125 @@ use std::collections::BTreeSet;
 
 /// Gates after an edit through which its effect is followed.
 const REACH: usize = 48;
-/// Gates below those that the solver sees.
+/// Gates in the window, with those that feed them.
 const CONE: usize = 400;
 
 struct FanoutGraph {
-    first: usize,
+    first_gate: usize,
     gates: Vec<Gate>,
     fanouts: Vec<Vec<usize>>,
     is_output: Vec<bool>,
 }
 
+/// The part of a circuit that a miter covers.
+struct MiterWindow {
+    /// The edited gate and those that it reaches, in rising order.
+    affected: Vec<usize>,
+    /// The affected gates that an output or a gate outside reads.
+    exits: Vec<usize>,
+    /// The affected gates and those that feed them, in rising order.
+    gates: Vec<usize>,
+    leaves: Vec<usize>,
+}
+
 impl FanoutGraph {
-    /// Whether the gate at `root` can be `edited` without a change to any output.
-    fn allows(&self, root: usize, edited: Gate) -> bool {
-        let (mut reached, mut waiting) = (Vec::new(), BTreeSet::from([root]));
-        while let Some(node) = waiting.first().copied().filter(|_| reached.len() < REACH) {
-            waiting.remove(&node);
-            waiting.extend(&self.fanouts[node]);
-            reached.push(node);
-        }
-        let (mut cone, mut leaves, mut next) = (reached.clone(), Vec::new(), 0);
-        let mut old: FxHashMap<usize, Lit> = cone.iter().chain(&[0]).map(|&node| (node, Lit::FALSE)).collect();
-        while let Some(&node) = cone.get(next) {
-            next += 1;
-            for fanin in self.gates[node - self.first].fanins() {
-                old.entry(fanin).or_insert_with(|| {
-                    if fanin >= self.first && cone.len() < CONE { &mut cone } else { &mut leaves }.push(fanin);
-                    Lit::of(leaves.len())
-                });
+    fn of(logic: &Logic) -> Self {
+        let mut fanouts = vec![Vec::new(); logic.nodes()];
+        for (node, gate) in logic.numbered_gates() {
+            for fanin in gate.fanins() {
+                fanouts[fanin].push(node);
             }
         }
-        cone.sort_unstable();
-        let mut builder = Builder::new(leaves.len());
-        let mut build = |map: &mut FxHashMap<usize, Lit>, node: usize, Gate { kind, a, b }: Gate| {
-            let lit = builder.gate(kind, map[&a.node()] ^ a.inverted(), map[&b.node()] ^ b.inverted());
-            map.insert(node, lit);
+        let mut is_output = vec![false; logic.nodes()];
+        for output in logic.outputs() {
+            is_output[output.node()] = true;
+        }
+        Self { first_gate: logic.first_gate(), gates: logic.gates().into(), fanouts, is_output }
+    }
+
+    fn gate(&self, node: usize) -> Gate {
+        self.gates[node - self.first_gate]
+    }
+
+    fn window_at(&self, root: usize) -> MiterWindow {
+        let mut affected = Vec::new();
+        let mut beyond = BTreeSet::from([root]);
+        while affected.len() < REACH
+            && let Some(node) = beyond.pop_first()
+        {
+            beyond.extend(&self.fanouts[node]);
+            affected.push(node);
+        }
+        let is_exit =
+            |node: usize| self.is_output[node] || self.fanouts[node].iter().any(|reader| beyond.contains(reader));
+        let exits = affected.iter().copied().filter(|&node| is_exit(node)).collect();
+
+        // Breadth first, so that the nearest gates are the ones that fit.
+        let mut gates = affected.clone();
+        let mut leaves = Vec::new();
+        let mut seen: rustc_hash::FxHashSet<usize> = gates.iter().copied().chain([Lit::FALSE.node()]).collect();
+        let mut next = 0;
+        while let Some(&node) = gates.get(next) {
+            next += 1;
+            for fanin in self.gate(node).fanins() {
+                if !seen.insert(fanin) {
+                    continue;
+                }
+                if fanin >= self.first_gate && gates.len() < CONE {
+                    gates.push(fanin);
+                } else {
+                    leaves.push(fanin);
+                }
+            }
+        }
+        gates.sort_unstable();
+        MiterWindow { affected, exits, gates, leaves }
+    }
+
+    /// Whether the gate at `root` can be `edited` without a change to any output.
+    fn allows(&self, root: usize, edited: Gate) -> bool {
+        let window = self.window_at(root);
+        let mut miter = Builder::new(window.leaves.len());
+        let mut copy = |literals: &FxHashMap<usize, Lit>, gate: Gate| {
+            let [a, b] = [gate.a, gate.b].map(|operand| literals[&operand.node()] ^ operand.inverted());
+            miter.gate(gate.kind, a, b)
         };
-        cone.iter().for_each(|&node| build(&mut old, node, self.gates[node - self.first]));
-        let mut new = old.clone();
-        reached
-            .iter()
-            .for_each(|&node| build(&mut new, node, if node == root { edited } else { self.gates[node - self.first] }));
-        let is_seen = |node: &&usize| {
-            self.is_output[**node] || self.fanouts[**node].iter().any(|reader| waiting.contains(reader))
-        };
-        let same: Vec<Lit> = reached.iter().filter(is_seen).map(|node| !builder.xor(old[node], new[node])).collect();
-        let differs = !builder.all(same);
-        never_true(builder, differs)
+
+        let mut before = FxHashMap::default();
+        before.insert(Lit::FALSE.node(), Lit::FALSE);
+        for (input, &leaf) in window.leaves.iter().enumerate() {
+            before.insert(leaf, Lit::input(input));
+        }
+        for &node in &window.gates {
+            before.insert(node, copy(&before, self.gate(node)));
+        }
+        let mut after = before.clone();
+        for &node in &window.affected {
+            let gate = if node == root { edited } else { self.gate(node) };
+            after.insert(node, copy(&after, gate));
+        }
+
+        let agreements: Vec<Lit> = window.exits.iter().map(|exit| !miter.xor(before[exit], after[exit])).collect();
+        let differs = !miter.all(agreements);
+        never_true(miter, differs)
     }
 }
 
 /// Replaces each gate that could as well pass one of its operands on.
 pub fn remove_redundancy(logic: &Logic) -> Logic {
-    let (fanouts, is_output) = (vec![Vec::new(); logic.nodes()], vec![false; logic.nodes()]);
-    let mut graph = FanoutGraph { first: logic.first_gate(), gates: logic.gates().into(), fanouts, is_output };
-    logic
-        .numbered_gates()
-        .for_each(|(node, gate)| gate.fanins().into_iter().for_each(|fanin| graph.fanouts[fanin].push(node)));
-    logic.outputs().iter().for_each(|output| graph.is_output[output.node()] = true);
-    let edits: Vec<(usize, Gate)> =
-        logic.numbered_gates().flat_map(|(node, gate)| [gate.a, gate.b].map(|kept| (node, Gate::wire(kept)))).collect();
-    // Two edits that are each allowed may not be allowed together, so those that pass are checked again in turn.
-    for (node, edited) in edits.into_par_iter().filter(|&(node, edited)| graph.allows(node, edited)).collect::<Vec<_>>()
-    {
-        if Some(graph.gates[node - graph.first]) == logic.gate(node) && graph.allows(node, edited) {
-            graph.gates[node - graph.first] = edited;
+    let mut graph = FanoutGraph::of(logic);
+    let mut edits = Vec::new();
+    for (node, gate) in logic.numbered_gates() {
+        edits.push((node, Gate::wire(gate.a)));
+        edits.push((node, Gate::wire(gate.b)));
+    }
+    let allowed: Vec<_> = edits.into_par_iter().filter(|&(node, edited)| graph.allows(node, edited)).collect();
+
+    // Two edits that are each allowed may not be allowed together, so they are checked again in turn.
+    for (node, edited) in allowed {
+        let is_untouched = Some(graph.gate(node)) == logic.gate(node);
+        if is_untouched && graph.allows(node, edited) {
+            graph.gates[node - graph.first_gate] = edited;
         }
     }
     Logic::from_graph(logic.inputs(), &graph.gates, logic.outputs())

@@ -1,8 +1,15 @@
-//! Simplifying the sums of a classifier.
+//! Simplifying the sums of a classifier: `1 + x + NOT x + y` is `2 + y`.
 
 use crate::circuit::{Circuit, Head, Lit, Network, Ports, Score};
 use crate::error::Result;
 use std::collections::BTreeMap;
+
+/// How often a score counts one node.
+#[derive(Default)]
+struct Uses {
+    plain: usize,
+    inverted: usize,
+}
 
 /// Moves constant outputs into each score's offset, and cancels outputs that are each other's inverse.
 pub fn fold_scores(circuit: &Circuit) -> Result<Circuit> {
@@ -10,18 +17,33 @@ pub fn fold_scores(circuit: &Circuit) -> Result<Circuit> {
         return Ok(circuit.clone());
     };
     let mut outputs = Vec::new();
-    let fold = |(range, score): (std::ops::Range<usize>, &Score)| {
-        let mut counts = BTreeMap::<usize, [usize; 2]>::new();
-        circuit.logic().outputs()[range]
-            .iter()
-            .for_each(|lit| counts.entry(lit.node()).or_default()[usize::from(lit.inverted())] += 1);
-        let (start, mut ones) = (outputs.len(), counts.remove(&0).map_or(0, |[_, ones]| ones));
-        for (node, [plain, inverted]) in counts {
-            ones += plain.min(inverted);
-            outputs.extend(std::iter::repeat_n(Lit::of(node) ^ (inverted > plain), plain.abs_diff(inverted)));
+    let mut folded = Vec::new();
+    for (range, score) in Score::ranges(scores).zip(scores) {
+        let (terms, constant) = fold(&circuit.logic().outputs()[range]);
+        folded.push(Score { name: score.name.clone(), bits: terms.len(), offset: score.offset + constant as i32 });
+        outputs.extend(terms);
+    }
+    let ports = Ports::Network(Network { inputs: inputs.clone(), head: Head::Scores(folded) });
+    Circuit::new(circuit.logic().with_outputs(&outputs), ports)
+}
+
+/// Fewer terms and a constant that have the same sum as `terms`.
+fn fold(terms: &[Lit]) -> (Vec<Lit>, usize) {
+    let mut uses_by_node: BTreeMap<usize, Uses> = BTreeMap::new();
+    for term in terms {
+        let uses = uses_by_node.entry(term.node()).or_default();
+        if term.inverted() {
+            uses.inverted += 1;
+        } else {
+            uses.plain += 1;
         }
-        Score { name: score.name.clone(), bits: outputs.len() - start, offset: score.offset + ones as i32 }
-    };
-    let head = Head::Scores(Score::ranges(scores).zip(scores).map(fold).collect());
-    Circuit::new(circuit.logic().with_outputs(&outputs), Ports::Network(Network { inputs: inputs.clone(), head }))
+    }
+    let mut constant = uses_by_node.remove(&Lit::FALSE.node()).map_or(0, |uses| uses.inverted);
+    let mut kept = Vec::new();
+    for (node, Uses { plain, inverted }) in uses_by_node {
+        constant += plain.min(inverted);
+        let commoner = Lit::of(node) ^ (inverted > plain);
+        kept.extend(std::iter::repeat_n(commoner, plain.abs_diff(inverted)));
+    }
+    (kept, constant)
 }

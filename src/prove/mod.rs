@@ -1,10 +1,14 @@
 //! Whether two circuits compute the same function.
 
 mod align;
+mod classes;
 mod sat;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use sweep::{random_patterns, sweep};
+pub(crate) use classes::random_patterns;
+pub(crate) use sweep::sweep;
 
 use crate::circuit::{Builder, Circuit, Lit, Logic, counting_word};
 use crate::error::Result;

@@ -22,7 +22,7 @@ mod wiring;
 pub use engine::Objective;
 pub use recipe::{Kind, NetworkPlan, PRESETS, Paper, Recipe, TaskPlan, Training};
 pub use resume::Checkpoint;
-pub use sections::{ClassifierPlan, EcaPlan, Method, NucaPlan};
+pub use sections::{ClassifierPlan, NucaPlan};
 
 use crate::circuit::Space;
 use crate::error::{Result, ensure};

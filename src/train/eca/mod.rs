@@ -2,7 +2,7 @@
 
 mod lanes;
 
-use super::sections::Method;
+pub use super::sections::{EcaPlan, Method};
 use super::{Options, Recipe};
 use crate::error::{Result, bail};
 use crate::model::{Activation, Body, Design, Layers, Loss, Model, Record};

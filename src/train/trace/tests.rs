@@ -1,27 +1,16 @@
 use super::{Candidate, Signatures, Trace};
-use crate::circuit::{Automaton, Builder, Kind, Lit, Logic, Space, WINDOW};
+use crate::circuit::testing::random_logic;
+use crate::circuit::{Automaton, Builder, Lit, Space, WINDOW};
 use crate::grid::{Boundary, Reference, Size, World};
-use crate::random::{self, Random};
+use crate::random;
 use crate::simd::baseline;
 use crate::task::{Start, Trial};
 use crate::train::stimulus::{Stimulus, plane, planes};
 use fearless_simd::prelude::*;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 
 const CHANNELS: usize = 3;
 const TICKS: usize = 5;
-
-fn random_logic(random: &mut Random) -> Logic {
-    let mut builder = Builder::new(CHANNELS * WINDOW);
-    let mut signals: Vec<Lit> = (0..CHANNELS * WINDOW).map(Lit::input).collect();
-    for _ in 0..30 {
-        let [a, b] = [(); 2].map(|()| *signals.choose(random).unwrap() ^ random.random::<bool>());
-        let kind = if random.random() { Kind::And } else { Kind::Xor };
-        signals.push(builder.gate(kind, a, b));
-    }
-    builder.finish(signals.split_off(signals.len() - CHANNELS))
-}
 
 fn first_word(signatures: &Signatures, row: usize) -> u64 {
     signatures.get(baseline(), row, 0).as_slice()[0]
@@ -32,7 +21,7 @@ fn a_run_ends_where_the_reference_stepper_does() {
     let automaton = Automaton::new(Space::Plane, CHANNELS);
     let mut random = random::stream(&[0]);
     for case in 0..60 {
-        let logic = random_logic(&mut random);
+        let logic = random_logic(CHANNELS * WINDOW, 30, CHANNELS, &mut random);
         let size = Size::new(random.random_range(2..70), random.random_range(2..12)).unwrap();
         let samples = random.random_range(1..4);
         let boundary = if random.random() { Boundary::Wrap } else { Boundary::Zero };
