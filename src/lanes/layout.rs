@@ -1,9 +1,39 @@
 //! Where each cell lives in a packed grid.
 //!
-//! A grid is cut into equal blocks, side by side in the lanes of a slot and one above another in the slots. A word
-//! holds the same cell of every block, so a cell's neighbours are whole words and only the blocks' edges need shifts.
-//! Lanes and slots that are left over hold further samples; what does not fit one set of words forms further groups.
-//! A very wide grid is first cut into panels, which lie in the slots as samples do, so that its rows stay short.
+//! Packing a row's cells side by side in a word would make every gate on a left or right neighbour pay for a shift.
+//! Instead a grid is cut into equal *blocks*, and a word holds the same cell of every block. A cell's neighbours are
+//! then whole words, and only the blocks' edges need shifts. Stencil codes know this as the dimension-lifted transpose
+//! (Henretty and others, 2011).
+//!
+//! A word is 8 *slots* of 64 bits, and each bit of a slot is a *lane*. Blocks lie side by side in the lanes, and one
+//! above another in the slots. With 4 lanes, a row of 12 cells would be 4 blocks of 3 columns:
+//!
+//! ```text
+//!            lane 0  lane 1  lane 2  lane 3
+//! column 0      0       3       6       9
+//! column 1      1       4       7      10
+//! column 2      2       5       8      11
+//! ```
+//!
+//! All the right neighbours of column 0 are column 1. Only those of column 2 take work: they are column 0, one lane on.
+//!
+//! Lanes and slots that are left over hold further samples, and what does not fit one set of words forms further
+//! *groups*. A very wide grid is first cut into *panels*, which lie in the slots as samples do, so that its rows stay
+//! short enough for the cache.
+
+/// Bits in a slot.
+const LANES: usize = 64;
+/// Slots in a word.
+const SLOTS: usize = 8;
+
+/// Words in a row of which several fit the first-level cache.
+const LONGEST_ROW_IN_L1: usize = 96;
+/// The same for the second level.
+const LONGEST_ROW_IN_L2: usize = 2048;
+/// What a word costs from each of them and from further away, in proportion.
+const COST_IN_L1: usize = 3;
+const COST_IN_L2: usize = 4;
+const COST_PAST_L2: usize = 6;
 
 /// The cutting of `samples` grids into blocks.
 #[derive(Clone, Copy, Debug)]
@@ -27,36 +57,69 @@ pub struct Layout {
     pub rows: usize,
 }
 
+/// Where a row of a panel starts.
+pub struct RowPlace {
+    /// The set of words.
+    pub group: usize,
+    /// The row within the blocks.
+    pub row: usize,
+    /// The slot of those blocks.
+    pub slot: usize,
+    /// The lane of the leftmost.
+    pub first_lane: usize,
+}
+
 impl Layout {
     /// The cutting that needs the least work for `stride` words a column.
     pub fn new(width: usize, height: usize, samples: usize, stride: usize) -> Self {
-        let cut = |panels: usize, across: usize, down: usize| {
-            let width = width / panels;
-            let (columns, rows) = (width.div_ceil(across), height.div_ceil(down));
-            Self {
-                width,
-                panels,
-                height,
-                samples,
-                across: width.div_ceil(columns),
-                down: height.div_ceil(rows),
-                columns,
-                rows,
+        let uncut = Self { width, panels: 1, height, samples, across: 1, down: 1, columns: width, rows: height };
+        let mut choices = Vec::new();
+        for across in (1..=LANES).rev() {
+            for down in [8, 4, 2, 1] {
+                choices.push(uncut.cut(1, across, down));
             }
+        }
+        for panels in [2, 4, 8] {
+            if !width.is_multiple_of(panels) {
+                continue;
+            }
+            // Seams join panels by rotating the slots, so one sample must have the word to itself.
+            let layout = uncut.cut(panels, LANES, SLOTS / panels);
+            if layout.across > LANES / 2 && layout.down * panels == SLOTS {
+                choices.push(layout);
+            }
+        }
+        choices.into_iter().min_by_key(|layout| layout.work(stride)).unwrap_or(uncut)
+    }
+
+    /// An uncut grid in `panels` panels of at most `across` by `down` blocks.
+    fn cut(self, panels: usize, across: usize, down: usize) -> Self {
+        let width = self.width / panels;
+        let columns = width.div_ceil(across);
+        let rows = self.height.div_ceil(down);
+        // Blocks that were rounded up may cover the panel with fewer.
+        let across = width.div_ceil(columns);
+        let down = self.height.div_ceil(rows);
+        Self { width, panels, across, down, columns, rows, ..self }
+    }
+
+    /// What a tick costs, in no unit.
+    fn work(&self, stride: usize) -> usize {
+        let row_words = self.columns * stride;
+        let cost_of_word = if row_words <= LONGEST_ROW_IN_L1 {
+            COST_IN_L1
+        } else if row_words <= LONGEST_ROW_IN_L2 {
+            COST_IN_L2
+        } else {
+            COST_PAST_L2
         };
-        let work = |layout: &Self| {
-            // Several rows should stay in the first-level cache, or at least in the second.
-            let spill = match layout.columns * stride {
-                0..=96 => 3,
-                97..=2048 => 4,
-                _ => 6,
-            };
-            spill * layout.groups() * (layout.columns + 2) * (layout.rows + 1)
-        };
-        let cuts = (1..=64).rev().flat_map(|across| [8, 4, 2, 1].map(|down| cut(1, across, down)));
-        let in_panels = (1..=width.trailing_zeros().min(3)).map(|power| cut(1 << power, 64, 8 >> power));
-        let fits = |layout: &Self| layout.across > 32 && layout.down * layout.panels == 8;
-        cuts.chain(in_panels.filter(fits)).min_by_key(work).unwrap_or_else(|| cut(1, 64, 8))
+        // A row has a column of seam at each end, and a block's margins cost about a row.
+        cost_of_word * self.groups() * (self.columns + 2) * (self.rows + 1)
+    }
+
+    /// Panels side by side in a slot.
+    fn panels_in_slot(&self) -> usize {
+        LANES / self.across
     }
 
     /// Cells in a row of the grid.
@@ -66,7 +129,7 @@ impl Layout {
 
     /// Panels that share their words.
     pub fn group_size(&self) -> usize {
-        (64 / self.across) * (8 / self.down)
+        self.panels_in_slot() * (SLOTS / self.down)
     }
 
     /// Sets of words.
@@ -74,21 +137,28 @@ impl Layout {
         (self.samples * self.panels).div_ceil(self.group_size())
     }
 
-    /// The group, block row, slot and first lane of row `y` of a panel. Panels are counted through all samples.
-    pub fn locate(&self, panel: usize, y: usize) -> (usize, usize, usize, usize) {
-        let (member, in_slot) = (panel % self.group_size(), 64 / self.across);
-        let slot = member / in_slot * self.down + y / self.rows;
-        (panel / self.group_size(), y % self.rows, slot, member % in_slot * self.across)
+    /// Where row `y` of a panel starts. Panels are counted through all samples.
+    pub fn locate(&self, panel: usize, y: usize) -> RowPlace {
+        let in_group = panel % self.group_size();
+        let top_slot = in_group / self.panels_in_slot() * self.down;
+        RowPlace {
+            group: panel / self.group_size(),
+            row: y % self.rows,
+            slot: top_slot + y / self.rows,
+            first_lane: in_group % self.panels_in_slot() * self.across,
+        }
     }
 
-    /// The lanes of the leftmost blocks.
+    /// The lanes of the leftmost blocks, as a mask.
     pub fn first_lanes(&self) -> u64 {
-        (0..64 / self.across).map(|sample| 1 << (sample * self.across)).sum()
+        (0..self.panels_in_slot()).map(|panel| 1 << (panel * self.across)).sum()
     }
 
     /// The column of the grid that `column` of a slot's lane stands for.
     pub fn grid_column(&self, slot: usize, lane: usize, column: usize) -> usize {
-        slot / self.down % self.panels * self.width + lane % self.across * self.columns + column
+        let panel = slot / self.down % self.panels;
+        let block = lane % self.across;
+        panel * self.width + block * self.columns + column
     }
 
     /// Columns of the rightmost block that lie inside the panel.
@@ -103,7 +173,9 @@ impl Layout {
 
     /// The row of the grid that block row `row` of `slot` stands for, which may lie above or below the block.
     pub fn grid_row(&self, slot: usize, row: isize, wrap: bool) -> Option<usize> {
-        let (y, height) = ((slot % self.down * self.rows) as isize + row, self.height as isize);
+        let block = slot % self.down;
+        let y = (block * self.rows) as isize + row;
+        let height = self.height as isize;
         (wrap || (0..height).contains(&y)).then(|| y.rem_euclid(height) as usize)
     }
 }

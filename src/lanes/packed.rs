@@ -1,7 +1,7 @@
 //! Packed grids, and moving bytes into and out of them.
 
 use super::chance;
-use super::layout::Layout;
+use super::layout::{Layout, RowPlace};
 use super::margin::Margin;
 use super::seam::Seam;
 use super::sweep::MOST_TICKS;
@@ -49,7 +49,8 @@ impl Planes {
 
     fn find(&self, sample: usize, panel: usize, y: usize) -> Place {
         assert!(sample < self.layout.samples && y < self.layout.height, "no such row");
-        let (group, row, slot, lane) = self.layout.locate(sample * self.layout.panels + panel, y);
+        let RowPlace { group, row, slot, first_lane: lane } =
+            self.layout.locate(sample * self.layout.panels + panel, y);
         let start = self.row_start(group, row) + self.halo * self.stride;
         (start..start + self.layout.columns * self.stride, slot, lane)
     }
