@@ -9,7 +9,7 @@ use gatefold::map::Goal;
 use gatefold::model::Design;
 use gatefold::opt::Effort;
 use gatefold::task::Start;
-use gatefold::train::{Kind, Recipe};
+use gatefold::train::{Recipe, RecipeKind};
 use std::path::PathBuf;
 
 /// What is compiled, as far as that decides which options take effect. A recipe tells it before it is trained.
@@ -33,8 +33,8 @@ impl Subject {
 
     pub fn of_recipe(recipe: &Recipe) -> Self {
         Self {
-            is_automaton: matches!(recipe.kind, Kind::Automaton | Kind::Eca | Kind::Nuca),
-            has_several_rules: recipe.kind == Kind::Nuca,
+            is_automaton: matches!(recipe.kind, RecipeKind::Automaton | RecipeKind::Eca | RecipeKind::Nuca),
+            has_several_rules: recipe.kind == RecipeKind::Nuca,
             has_picture: recipe.task.target.is_some() || recipe.task.drawing.is_some(),
         }
     }

@@ -6,9 +6,9 @@ use gatefold::grid::Boundary;
 use gatefold::model::Design;
 use gatefold::output::{Destination, Outputs};
 use gatefold::progress::Progress;
-use gatefold::report::{Training, plots};
+use gatefold::report::{TrainingSummary, plots};
 use gatefold::task::Rule;
-use gatefold::train::{self, Checkpoint, Kind, Options, Recipe, eca::Method};
+use gatefold::train::{self, Checkpoint, Options, Recipe, RecipeKind, eca::Method};
 use gatefold::{Error, Result};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -112,9 +112,9 @@ impl Planned {
 
 impl Learning {
     /// Accepts the options that a recipe of this kind reads. `None` stands for a source, which reads none.
-    fn accept(request: &mut Request, kind: Option<Kind>) {
-        use Kind::{Automaton, Classifier, Eca, Nuca, Table};
-        let mut accept = |ids: &[&str], kinds: &[Kind], reason| match kind {
+    fn accept(request: &mut Request, kind: Option<RecipeKind>) {
+        use RecipeKind::{Automaton, Classifier, Eca, Nuca, Table};
+        let mut accept = |ids: &[&str], kinds: &[RecipeKind], reason| match kind {
             Some(kind) => request.accept_if(ids, kinds.contains(&kind), reason),
             None => request.accept_if(ids, false, "is for a recipe; `gatefold recipe` lists the presets"),
         };
@@ -199,7 +199,7 @@ impl ModelFile {
 }
 
 pub fn outcome_of_training(design: &Design, saved: &Saved, began: Instant) -> Result<Reply> {
-    let training = Training::of(design).ok_or_else(|| Error::new("the model has no record of its training"))?;
+    let training = TrainingSummary::of(design).ok_or_else(|| Error::new("the model has no record of its training"))?;
     let seconds = began.elapsed().as_secs_f64();
     let mut json = json!(training);
     json["seconds"] = seconds.into();
@@ -219,8 +219,12 @@ impl TrainArgs {
         let mut training = self.learning.plan(request, &self.recipe, self.boundary, self.seed)?;
         let kind = training.recipe.kind;
         request.accept(&["seed"]);
-        request.accept_if(&["boundary"], !matches!(kind, Kind::Classifier | Kind::Table), "is for an automaton");
-        request.accept_if(&["plot"], kind != Kind::Nuca, "is for a learner that takes gradient steps");
+        request.accept_if(
+            &["boundary"],
+            !matches!(kind, RecipeKind::Classifier | RecipeKind::Table),
+            "is for an automaton",
+        );
+        request.accept_if(&["plot"], kind != RecipeKind::Nuca, "is for a learner that takes gradient steps");
         let file = ModelFile::claim(request, &self.output)?;
         let plot = self.plot.as_deref().map(|path| claim_plot(request, path)).transpose()?;
         training.options.checkpoint = file.checkpoint();

@@ -13,7 +13,7 @@ use crate::model::Design;
 use crate::opt::{Effort, Pass, optimise};
 use crate::output::{self, Folder, Ledger, Outputs};
 use crate::progress::{Progress, Update};
-use crate::report::{self, Stage, Summary, Training};
+use crate::report::{self, Stage, Summary, TrainingSummary};
 use crate::task::{Start, Task};
 use crate::verify::{self, Artefacts, Manifest, Witness};
 use std::path::{Path, PathBuf};
@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
         let optimised = optimise(&source.circuit, options.visible.as_deref(), options.effort, progress)?;
         let task = options.task_of(&source.task);
         let mut summary =
-            Summary { training: options.training_seconds.and(Training::of(source)), ..Summary::default() };
+            Summary { training: options.training_seconds.and(TrainingSummary::of(source)), ..Summary::default() };
         if let Some((training, seconds)) = summary.training.as_ref().zip(options.training_seconds) {
             summary.stages.push(Stage { name: "train", seconds, result: training.to_string() });
         }

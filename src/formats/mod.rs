@@ -14,6 +14,7 @@ pub mod native;
 pub(crate) mod netlist;
 pub mod pattern;
 pub mod picture;
+mod separated;
 pub mod sheet;
 pub mod torchlogix;
 pub mod verilog;

@@ -2,7 +2,7 @@
 
 use super::margin::Margin;
 use super::packed::{Packed, Planes, Registers};
-use super::sweep::{Draw, Job, ring_rows};
+use super::sweep::{Draw, SweepJob, ring_rows};
 use super::word::Word;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -56,7 +56,7 @@ struct SharedRun<'a> {
 unsafe impl Sync for SharedRun<'_> {}
 
 impl SharedRun<'_> {
-    fn work(&self, groups: Range<usize>, band: usize, sweep: &mut impl FnMut(&Job)) {
+    fn work(&self, groups: Range<usize>, band: usize, sweep: &mut impl FnMut(&SweepJob)) {
         let Packed { layout, depth, state, parameters, updates, .. } = self.grid;
         let mut ring = Vec::<Word>::new();
         ring.resize(ring_rows(self.ticks.min(*depth), state.row_length()) * state.row_length(), Word::default());
@@ -87,7 +87,7 @@ impl SharedRun<'_> {
                         rows: rows.as_ptr().wrapping_add(*depth),
                     }));
                 }
-                sweep(&Job {
+                sweep(&SweepJob {
                     source,
                     target,
                     ring: ring.as_mut_ptr(),
@@ -112,7 +112,7 @@ impl SharedRun<'_> {
 
 impl Packed {
     /// Takes `ticks` ticks on up to `threads` threads. Each thread calls `sweeper` once, then its result for every job.
-    pub fn advance<S: FnMut(&Job)>(&mut self, ticks: usize, threads: usize, sweeper: impl Fn() -> S + Sync) {
+    pub fn advance<S: FnMut(&SweepJob)>(&mut self, ticks: usize, threads: usize, sweeper: impl Fn() -> S + Sync) {
         let (layout, depth, groups) = (self.layout, self.depth, self.layout.groups());
         if ticks == 0 || groups == 0 {
             return;

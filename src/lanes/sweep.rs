@@ -18,7 +18,7 @@ pub struct Draw {
 
 /// One sweep. Pointers to rows point at row 0, and are valid `ticks` rows above and below the band.
 #[repr(C)]
-pub struct Job {
+pub struct SweepJob {
     /// The state before.
     pub source: *const Word,
     /// The state after.
@@ -63,7 +63,7 @@ const fn turn_for(length: usize) -> usize {
     }
 }
 
-/// The rows that [`Job::ring`] needs.
+/// The rows that [`SweepJob::ring`] needs.
 pub const fn ring_rows(ticks: usize, length: usize) -> usize {
     if ticks > 1 { 2 * ticks + turn_for(length) - 1 } else { 0 }
 }
@@ -73,7 +73,7 @@ pub const fn ring_rows(ticks: usize, length: usize) -> usize {
 /// # Safety
 /// The job's pointers must be valid as its fields say, and the CPU must have the instructions that `rule` uses.
 #[inline(always)]
-pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
+pub unsafe fn sweep(job: &SweepJob, rule: &mut impl Rule) {
     let (length, last) = ((job.seam.columns + 2) * rule.stride(), job.ticks as isize - 1);
     let turn = turn_for(length) as isize;
     // The row that was last read is the next to be written, as it is still in the nearest cache.
@@ -113,7 +113,13 @@ pub unsafe fn sweep(job: &Job, rule: &mut impl Rule) {
 }
 
 #[inline(always)]
-unsafe fn make_row(job: &Job, rule: &mut impl Rule, (tick, y): (usize, isize), rows: [*const Word; 3], out: *mut Word) {
+unsafe fn make_row(
+    job: &SweepJob,
+    rule: &mut impl Rule,
+    (tick, y): (usize, isize),
+    rows: [*const Word; 3],
+    out: *mut Word,
+) {
     let (columns, stride) = (job.seam.columns, rule.stride());
     // SAFETY: as for `sweep`.
     unsafe {
@@ -138,7 +144,7 @@ unsafe fn make_row(job: &Job, rule: &mut impl Rule, (tick, y): (usize, isize), r
 
 /// Puts the old state back in the cells that do not take this tick.
 #[inline(always)]
-unsafe fn keep_idle_cells(job: &Job, tick: usize, y: isize, old: *const Word, new: *mut Word, stride: usize) {
+unsafe fn keep_idle_cells(job: &SweepJob, tick: usize, y: isize, old: *const Word, new: *mut Word, stride: usize) {
     let columns = job.seam.columns;
     // SAFETY: as for `sweep`.
     unsafe {

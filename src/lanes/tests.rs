@@ -1,7 +1,7 @@
 //! The runtime's unsafe code on several threads. CI also runs these under valgrind.
 
 use super::packed::Packed;
-use super::sweep::{Job, sweep};
+use super::sweep::{SweepJob, sweep};
 use super::word::{Rule, Word};
 use crate::circuit::{Automaton, Space};
 use crate::grid::{Allocation, Boundary, Chance, Reference, Size, World};
@@ -41,7 +41,7 @@ fn agrees(size: Size, samples: usize, ticks: usize, boundary: Boundary, probabil
     grid.advance(ticks, 3, || {
         threads.fetch_add(1, Ordering::Relaxed);
         // SAFETY: the grid has the rule's channel and rule bit.
-        |job: &Job| unsafe { sweep(job, &mut Parity) }
+        |job: &SweepJob| unsafe { sweep(job, &mut Parity) }
     });
     states.rows_mut().for_each(|(sample, y, row)| grid.get_row(sample, y, row));
     assert!(states == *reference.run(ticks, |taps| vec![taps[0] ^ taps[5] ^ taps[7] ^ taps[9]]), "{size} {boundary}");
@@ -64,7 +64,7 @@ fn groups_of_samples() {
 fn a_panic_in_one_band_ends_them_all() {
     for failing in [0, 1] {
         let mut grid = Packed::new(64, 2000, 1, 1, 0, true);
-        let fails = |job: &Job| assert!(usize::from(job.from > 0) != failing);
+        let fails = |job: &SweepJob| assert!(usize::from(job.from > 0) != failing);
         assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| grid.advance(4000, 2, || fails))).is_err());
     }
 }

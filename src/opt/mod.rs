@@ -32,6 +32,17 @@ pub enum Effort {
     High,
 }
 
+impl Effort {
+    /// The largest circuit in which each gate gets a question to the solver.
+    fn most_gates_for_the_solver(self) -> usize {
+        match self {
+            Effort::Low => 0,
+            Effort::Default => 20_000,
+            Effort::High => 1_000_000,
+        }
+    }
+}
+
 /// One pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -86,7 +97,7 @@ impl Pass {
                 smallest(vec![builder.finish(outputs)])
             }
             Pass::Resynthesise => smallest(vec![symmetry::rebuild_cones(logic)]),
-            Pass::Redundancy if circuit.gate_count() > [0, 20_000, 1_000_000][effort as usize] => circuit.clone(),
+            Pass::Redundancy if circuit.gate_count() > effort.most_gates_for_the_solver() => circuit.clone(),
             Pass::Redundancy => smallest(vec![redundancy::remove_redundancy(logic)]),
             Pass::Rewrite => {
                 // A fresh start can be larger than the circuit and still anneal to something smaller.

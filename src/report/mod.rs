@@ -8,4 +8,4 @@ mod summary;
 
 pub use page::page;
 pub use stats::Stats;
-pub use summary::{Fpga, Stage, Summary, Training, checks_text, left_over_text};
+pub use summary::{Fpga, Stage, Summary, TrainingSummary, checks_text, left_over_text};

@@ -22,7 +22,7 @@ pub struct Stage {
 
 /// How training went.
 #[derive(Clone, Debug, Serialize)]
-pub struct Training {
+pub struct TrainingSummary {
     /// Gates in the saved model.
     pub gates: usize,
     /// Its channels, if it is an automaton.
@@ -32,7 +32,7 @@ pub struct Training {
     pub record: Record,
 }
 
-impl Training {
+impl TrainingSummary {
     /// The training of `design`, if gatefold trained it.
     pub fn of(design: &Design) -> Option<Self> {
         let record = Record { history: Vec::new(), neighbourhood_errors: Vec::new(), ..design.record()?.clone() };
@@ -41,7 +41,7 @@ impl Training {
     }
 }
 
-impl fmt::Display for Training {
+impl fmt::Display for TrainingSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Record {
             attempts, steps, wrong_before_repair, repair_edits, gates_before_pruning, wrong, succeeded, ..
@@ -125,7 +125,7 @@ pub struct Summary {
     /// The stages in order.
     pub stages: Vec<Stage>,
     /// How training went.
-    pub training: Option<Training>,
+    pub training: Option<TrainingSummary>,
     /// Gates before optimisation.
     pub gates_before: usize,
     /// Gates after it.

@@ -4,7 +4,7 @@ use crate::circuit::Circuit;
 use crate::emit::rust;
 use crate::error::{Error, Result};
 use crate::formats::files;
-use crate::lanes::sweep::Job;
+use crate::lanes::sweep::SweepJob;
 use crate::lanes::word::{Path, Word};
 use crate::map::Tape;
 use crate::output::{Outputs, Scratch, digest};
@@ -16,7 +16,7 @@ use std::path::PathBuf;
 type Row = unsafe extern "C" fn(&[*const Word; 3], *const Word, *mut Word, usize);
 
 pub struct Compiled {
-    pub sweep: unsafe extern "C" fn(&Job),
+    pub sweep: unsafe extern "C" fn(&SweepJob),
     pub row: Row,
     _library: libloading::Library,
 }

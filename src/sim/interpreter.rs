@@ -3,7 +3,7 @@
 use super::operations::{Operation, Steps, operation};
 use crate::circuit::{Lit, Ports, Table, Tables};
 use crate::lanes::batch::{Batch, predict};
-use crate::lanes::sweep::{Job, sweep};
+use crate::lanes::sweep::{SweepJob, sweep};
 use crate::lanes::word::{Path, Rule, Word};
 use crate::map::Tape;
 use crate::map::places::{Place, Strides, allocate};
@@ -171,8 +171,8 @@ macro_rules! on_path {
 impl Worker<'_> {
     /// # Safety
     /// `job` must come from a grid with this circuit's channels and rules.
-    pub unsafe fn sweep(&mut self, job: &Job) {
-        on_path!(self, job: &Job, |rule| sweep(job, rule))
+    pub unsafe fn sweep(&mut self, job: &SweepJob) {
+        on_path!(self, job: &SweepJob, |rule| sweep(job, rule))
     }
 
     /// # Safety

@@ -6,7 +6,7 @@ use crate::circuit::Circuit;
 use crate::error::{Result, error};
 use crate::grid::{Boundary, Size, States, World};
 use crate::lanes::packed::Packed;
-use crate::lanes::sweep::Job;
+use crate::lanes::sweep::SweepJob;
 use crate::limits;
 
 /// Grids that move on under one circuit.
@@ -131,12 +131,12 @@ impl Simulation {
             }
             // SAFETY: the grid was made for this circuit, and the path was checked.
             match &self.machine {
-                Machine::Compiled(kernel) => {
-                    self.grid.advance(stop - self.tick, self.threads, || |job: &Job| unsafe { (kernel.sweep)(job) })
-                }
+                Machine::Compiled(kernel) => self
+                    .grid
+                    .advance(stop - self.tick, self.threads, || |job: &SweepJob| unsafe { (kernel.sweep)(job) }),
                 Machine::Interpreted(interpreter) => self.grid.advance(stop - self.tick, self.threads, || {
                     let mut worker = interpreter.worker();
-                    move |job: &Job| unsafe { worker.sweep(job) }
+                    move |job: &SweepJob| unsafe { worker.sweep(job) }
                 }),
             }
             self.tick = stop;

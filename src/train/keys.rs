@@ -1,29 +1,29 @@
 //! Which keys of a recipe each learner reads. A key that is not listed here for a recipe's kind is refused.
 
-use super::Kind;
+use super::RecipeKind;
 use crate::error::{Result, bail};
 
 /// A key such as `task.rule`, or a whole section.
-fn read_by(kind: Kind) -> &'static str {
+fn read_by(kind: RecipeKind) -> &'static str {
     match kind {
-        Kind::Automaton => {
+        RecipeKind::Automaton => {
             "task network training paper.network paper.training.gate paper.training.pass_logit paper.training.noise \
              paper.training.loss paper.training.rate paper.training.weight_decay paper.training.batch paper.training.steps"
         }
-        Kind::Eca => "task.rule task.boundary eca",
-        Kind::Nuca => "task.data task.boundary nuca",
-        Kind::Classifier => {
+        RecipeKind::Eca => "task.rule task.boundary eca",
+        RecipeKind::Nuca => "task.data task.boundary nuca",
+        RecipeKind::Classifier => {
             "task.data classifier.label classifier.labels classifier.header classifier.classes classifier.test \
              classifier.test_labels classifier.thresholds classifier.layers classifier.fixed_wiring classifier.steps \
              classifier.temperature training.gate training.pass_logit training.noise training.rate \
              training.weight_decay training.batch training.steps"
         }
-        Kind::Table => "task.data classifier.header classifier.layers classifier.outputs training",
+        RecipeKind::Table => "task.data classifier.header classifier.layers classifier.outputs training",
     }
 }
 
 /// Refuses the first key of `table` that `kind` does not read. `section` is where the table stands.
-pub fn check(kind: Kind, section: &str, table: &toml::Table) -> Result<()> {
+pub fn check(kind: RecipeKind, section: &str, table: &toml::Table) -> Result<()> {
     for (key, value) in table {
         let path = format!("{section}{key}");
         if path == "kind" || read_by(kind).split(' ').any(|known| known == path) {

@@ -20,7 +20,7 @@ mod trace;
 mod wiring;
 
 pub use engine::Objective;
-pub use recipe::{Kind, NetworkPlan, PRESETS, Paper, Recipe, TaskPlan, Training};
+pub use recipe::{NetworkPlan, PRESETS, Paper, Recipe, RecipeKind, TaskPlan, Training};
 pub use resume::Checkpoint;
 pub use sections::{ClassifierPlan, NucaPlan};
 
@@ -61,7 +61,7 @@ impl Options {
 
 /// Trains `count` seeds from the options' on, and keeps the smallest successful circuit, or else the closest.
 pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: Progress) -> Result<Design> {
-    ensure!(recipe.kind != Kind::Classifier, "choosing among classifiers would need the test rows"; "train one seed at a time");
+    ensure!(recipe.kind != RecipeKind::Classifier, "choosing among classifiers would need the test rows"; "train one seed at a time");
     let rank = |design: &Design| {
         (design.record().map(|record| (!record.succeeded, record.wrong)), design.circuit.gate_count())
     };
@@ -96,23 +96,25 @@ pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: P
 pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
     let TaskPlan { rule, data, target, .. } = &recipe.task;
     let unused = match recipe.kind {
-        Kind::Automaton => false,
-        Kind::Eca => data.is_some() || target.is_some(),
+        RecipeKind::Automaton => false,
+        RecipeKind::Eca => data.is_some() || target.is_some(),
         _ => rule.is_some() || target.is_some(),
     };
-    ensure!(!unused, "this recipe learns from {}", if recipe.kind == Kind::Eca { "--rule" } else { "--data" });
+    ensure!(!unused, "this recipe learns from {}", if recipe.kind == RecipeKind::Eca { "--rule" } else { "--data" });
     ensure!(
-        options.from.is_none() || matches!(recipe.kind, Kind::Automaton | Kind::Classifier),
+        options.from.is_none() || matches!(recipe.kind, RecipeKind::Automaton | RecipeKind::Classifier),
         "this recipe cannot start from a model"
     );
     match recipe.kind {
-        Kind::Automaton => {
+        RecipeKind::Automaton => {
             run(&TrainingPlan::automaton(recipe, options)?, Session::new(options.seed), options, progress)
         }
-        Kind::Table => run(&classifier::table_plan(recipe, options)?, Session::new(options.seed), options, progress),
-        Kind::Eca => eca::train(recipe, options),
-        Kind::Nuca => nuca::train(recipe, options, progress),
-        Kind::Classifier => classifier::train(recipe, options, progress),
+        RecipeKind::Table => {
+            run(&classifier::table_plan(recipe, options)?, Session::new(options.seed), options, progress)
+        }
+        RecipeKind::Eca => eca::train(recipe, options),
+        RecipeKind::Nuca => nuca::train(recipe, options, progress),
+        RecipeKind::Classifier => classifier::train(recipe, options, progress),
     }
 }
 
@@ -139,7 +141,7 @@ pub fn task_of(recipe: &Recipe) -> Result<crate::task::Task> {
 pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
     let automaton = source.circuit.ports().automaton()?;
     ensure!(automaton.space == Space::Plane && automaton.rules == 1, "only a uniform plane automaton can be pruned");
-    ensure!(recipe.kind == Kind::Automaton, "the task must be an automaton's");
+    ensure!(recipe.kind == RecipeKind::Automaton, "the task must be an automaton's");
     let logic = source.circuit.logic();
     let mut notes = Vec::new();
     let mut warnings = Vec::new();

@@ -32,7 +32,7 @@ pub const PRESETS: [(&str, &str); 10] = presets![
 /// Which learner a recipe is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum RecipeKind {
     /// A logic network as the rule of a plane automaton.
     #[default]
     Automaton,
@@ -51,7 +51,7 @@ pub enum Kind {
 #[serde(default, deny_unknown_fields)]
 pub struct Recipe {
     /// The learner.
-    pub kind: Kind,
+    pub kind: RecipeKind,
     /// What to learn.
     pub task: TaskPlan,
     /// The shape of a logic network.
@@ -226,7 +226,7 @@ impl Recipe {
         let given: toml::Table = toml::from_str(text).map_err(located)?;
         super::keys::check(recipe.kind, "", &given)?;
         let gives_steps = given.get("training").is_some_and(|training| training.get("steps").is_some());
-        if recipe.kind == Kind::Classifier && gives_steps {
+        if recipe.kind == RecipeKind::Classifier && gives_steps {
             ensure!(recipe.classifier.steps.is_none(), "`steps` is under both [classifier] and [training]");
             recipe.classifier.steps = Some(recipe.training.steps);
         }
@@ -238,8 +238,8 @@ impl Recipe {
         let TaskPlan { data, target, start, .. } = &self.task;
         let mut files: Vec<PathBuf> = [data, target, start].into_iter().flatten().cloned().collect();
         match (self.kind, data) {
-            (Kind::Classifier, Some(data)) => files.extend(super::classifier::files(data, &self.classifier)),
-            (Kind::Nuca, Some(data)) => files.extend(diagram_files(data).unwrap_or_default()),
+            (RecipeKind::Classifier, Some(data)) => files.extend(super::classifier::files(data, &self.classifier)),
+            (RecipeKind::Nuca, Some(data)) => files.extend(diagram_files(data).unwrap_or_default()),
             _ => {}
         }
         files

@@ -78,7 +78,7 @@ pub struct Check {
 }
 
 /// The work of one check.
-type Job<'a> = Box<dyn Fn() -> Result<Outcome> + Sync + 'a>;
+type SweepJob<'a> = Box<dyn Fn() -> Result<Outcome> + Sync + 'a>;
 
 /// Whether every check that could run holds.
 pub fn all_hold(checks: &[Check]) -> bool {
@@ -148,7 +148,7 @@ pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> 
     let has_kernel = artefacts.has("kernel.rs");
     let has_verilog = !sources.modules.is_empty();
 
-    let mut jobs: Vec<(&'static str, Job)> = Vec::new();
+    let mut jobs: Vec<(&'static str, SweepJob)> = Vec::new();
     let mut add = |name, applies: bool, job| jobs.extend(applies.then_some((name, job)));
     add(
         "model.json equals the source",

@@ -120,13 +120,13 @@ macro_rules! two_input_gates {{
     }
 }
 
-/// A library with one path, whose symbols `gatefold_sweep` and `gatefold_row` do a `Job` and a row.
+/// A library with one path, whose symbols `gatefold_sweep` and `gatefold_row` do a `SweepJob` and a row.
 pub(crate) fn plugin(ports: &Ports, tape: &Tape, path: Path) -> String {
     let (name, attribute) = name_and_attribute(path);
     format!(
         "#![allow(warnings)]\n{}{}
 #[unsafe(no_mangle)]
-pub unsafe extern \"C\" fn gatefold_sweep(job: &sweep::Job) {{
+pub unsafe extern \"C\" fn gatefold_sweep(job: &sweep::SweepJob) {{
     {name}::run(job)
 }}
 
@@ -148,7 +148,7 @@ pub(crate) fn plugin_template() -> impl Iterator<Item = &'static str> {
 
 fn runtime(ports: &Ports) -> (&'static [(&'static str, &'static str)], &'static str) {
     match ports {
-        Ports::Automaton(_) => (GRID_RUNTIME, "&sweep::Job"),
+        Ports::Automaton(_) => (GRID_RUNTIME, "&sweep::SweepJob"),
         Ports::Network(_) => (BATCH_RUNTIME, "batch::Batch"),
     }
 }

@@ -1,6 +1,6 @@
 //! Encoded rows, 32 to a word, from which batches are put together.
 
-use super::data::Samples;
+use super::samples::Samples;
 use crate::task::Encoder;
 use crate::train::stimulus::{Stimulus, plane};
 use rayon::prelude::*;

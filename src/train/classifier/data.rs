@@ -3,64 +3,20 @@
 use super::ClassifierPlan;
 use super::features::Feature;
 use super::labelled::{Labelled, LabelledFiles, Unsettled};
+use super::samples::{Samples, choose_held_out};
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::formats::columns::{Input, Unseen};
 use crate::formats::words::Vocabulary;
 use crate::model::Design;
 use crate::random;
-use crate::random::hash;
 use crate::task::{Column, Encoder};
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::path::Path;
 
-/// One row in this many is held out.
-const HELD_OUT_ONE_IN: usize = 5;
-/// With fewer different rows, holding one out would hide much of the function from training.
-const FEWEST_ROWS_TO_SPLIT: usize = 10;
 /// Classes that the summary names.
 const LISTED_CLASSES: usize = 12;
-
-/// Raw values in row-major order, and each row's class.
-#[derive(Clone, Default)]
-pub struct Samples {
-    pub values: Vec<f64>,
-    pub classes: Vec<usize>,
-}
-
-impl Samples {
-    fn width(&self) -> usize {
-        self.values.len() / self.classes.len().max(1)
-    }
-
-    fn pick(&self, rows: &[usize]) -> Self {
-        let width = self.width();
-        Self {
-            values: rows.iter().flat_map(|row| &self.values[row * width..][..width]).copied().collect(),
-            classes: rows.iter().map(|&row| self.classes[row]).collect(),
-        }
-    }
-
-    /// For each row, a number that only rows of equal values share.
-    fn keys(&self) -> Vec<u64> {
-        // Adding 0 makes -0 the same as 0.
-        let key = |row: &[f64]| row.iter().fold(0, |key, value| hash(&[key ^ (value + 0.0).to_bits()]));
-        self.values.par_chunks(self.width().max(1)).map(key).collect()
-    }
-
-    /// Turns positions among the categories of `features` into those among the categories of `encoder`, or NaN.
-    fn renumber(&mut self, features: &[Feature], encoder: &Encoder) {
-        for (index, (feature, column)) in features.iter().zip(&encoder.columns).enumerate() {
-            let (Some(all), Some(known)) = (&feature.categories, column.categories()) else { continue };
-            let positions: FxHashMap<&String, usize> = known.iter().zip(0..).collect();
-            for value in self.values.iter_mut().skip(index).step_by(features.len()).filter(|value| !value.is_nan()) {
-                *value = positions.get(&all[*value as usize]).map_or(f64::NAN, |&position| position as f64);
-            }
-        }
-    }
-}
 
 pub struct Data {
     pub encoder: Encoder,
@@ -283,37 +239,6 @@ fn read_features(table: &Labelled, notes: &mut Vec<String>) -> Result<Vec<Featur
     }
     ensure!(!features.is_empty(), "no column beside the label holds numbers, or words that rows share");
     Ok(features)
-}
-
-/// The rows to hold out and those to train on, each in `order`.
-///
-/// Every fifth of the different rows of each class is held out, with its copies. No seed takes part, so that a model
-/// which trains on from another is not tested on that one's training rows.
-fn choose_held_out(all: &Samples, order: &[usize]) -> (Vec<usize>, Vec<usize>) {
-    let keys = all.keys();
-    let mut groups: FxHashMap<u64, Group> = FxHashMap::default();
-    for (&key, &class) in keys.iter().zip(&all.classes) {
-        let group = groups.entry(key).or_insert(Group { class, key, copies: 0 });
-        group.class = group.class.min(class);
-        group.copies += 1;
-    }
-    let mut groups: Vec<Group> = groups.into_values().collect();
-    groups.retain(|group| group.copies <= keys.len() / HELD_OUT_ONE_IN);
-    if groups.len() < FEWEST_ROWS_TO_SPLIT {
-        groups.clear();
-    }
-    groups.sort_unstable_by_key(|group| (group.class, group.key));
-    let held_out = groups.iter().skip(HELD_OUT_ONE_IN / 2).step_by(HELD_OUT_ONE_IN);
-    let held_keys: FxHashSet<u64> = held_out.map(|group| group.key).collect();
-    order.iter().partition(|&&row| held_keys.contains(&keys[row]))
-}
-
-/// Rows with equal values.
-struct Group {
-    /// The first of their classes.
-    class: usize,
-    key: u64,
-    copies: usize,
 }
 
 fn describe_twins(words: &[String], kind: &str) -> Option<String> {

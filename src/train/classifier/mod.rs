@@ -6,6 +6,7 @@ mod data;
 mod features;
 mod labelled;
 mod rewire;
+mod samples;
 
 use super::engine::{GradientEngine, Objective, Parameters};
 use super::maths::Adam;

@@ -1,7 +1,17 @@
-//! The gradient engine: one flat gate list, cells across the SIMD lanes, tiles across the threads.
+//! The gradient engine: a network of soft gates, run and differentiated through the ticks.
 //!
-//! Only each tick's state is stored; the gates are computed again on the way back. Sums are taken in a fixed order,
-//! so the thread count never changes a result.
+//! A soft gate is a weighted mix of the 16 two-input functions, on inputs between 0 and 1 (Petersen, Borgelt, Kuehne
+//! and Deussen, 2022). Each function is a polynomial c₀ + c₁a + c₂b + c₃ab: AND is ab, and XOR is a + b − 2ab. So is
+//! any mix, and half of each gives ½a + ½b − ½ab. The 16 weights therefore collapse to four coefficients once a step
+//! ([`units`]), and a gate costs a few multiplications in each cell.
+//!
+//! Perception, update layers and classifiers are all one flat list of gates ([`program`]). It runs on a [`tile`] of 32
+//! cells at a time, with the cells across the SIMD lanes and the tiles across the threads. A [`tick`] fetches a tile's
+//! inputs from the [`field`] of states and runs the list.
+//!
+//! The way back is backpropagation through time (Werbos, 1990). Only each tick's state is stored, and a tile's gates
+//! are computed again just before their gradients, while they are in the cache. Sums are taken in a fixed order, so the
+//! thread count never changes a result.
 
 mod field;
 mod objective;

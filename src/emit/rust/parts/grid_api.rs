@@ -52,7 +52,7 @@ impl Grid {
     pub fn step_with(&mut self, steps: usize, threads: usize, path: Path) {
         let sweep = imp::entry(path);
         // SAFETY: `entry` checked the CPU, and the grid was made for this circuit.
-        self.0.advance(steps, threads, || move |job: &imp::sweep::Job| unsafe { sweep(job) });
+        self.0.advance(steps, threads, || move |job: &imp::sweep::SweepJob| unsafe { sweep(job) });
     }
 
     fn run(mut self, cells: &mut [u8], width: usize, height: usize, steps: usize) {
