@@ -8,15 +8,25 @@ use gatefold::sim::{Engine, Settings, Simulation};
 use gatefold::train::{Options, Recipe, train};
 
 fn stages(criterion: &mut Criterion) {
-    let learn = || train(&Recipe::load("life").unwrap(), &Options::default(), &|_| {}).unwrap().circuit;
+    let learn = || {
+        train(&Recipe::load("life").unwrap(), &Options::default(), &|_| {})
+            .unwrap()
+            .circuit
+    };
     let learned = learn();
-    let shrink = || optimise(&learned, None, Effort::Default, &|_| {}).unwrap().circuit;
+    let shrink = || {
+        optimise(&learned, None, Effort::Default, &|_| {})
+            .unwrap()
+            .circuit
+    };
     let small = shrink();
     let mut group = criterion.benchmark_group("life");
     group.sample_size(10);
     group.bench_function("train", |bencher| bencher.iter(learn));
     group.bench_function("optimise", |bencher| bencher.iter(shrink));
-    group.bench_function("map", |bencher| bencher.iter(|| Kernel::new(&small, Effort::Default)));
+    group.bench_function("map", |bencher| {
+        bencher.iter(|| Kernel::new(&small, Effort::Default))
+    });
     let (size, steps) = (Size::new(4096, 4096).unwrap(), 64);
     group.throughput(Throughput::Elements((size.cells() * steps) as u64));
     for engine in [Engine::Interpreter, Engine::Compiled] {
@@ -26,10 +36,16 @@ fn stages(criterion: &mut Criterion) {
             size,
             1,
             1 << 20,
-            Settings { engine, threads: 1, ..Settings::default() },
+            Settings {
+                engine,
+                threads: 1,
+                ..Settings::default()
+            },
         )
         .unwrap();
-        group.bench_function(format!("{engine:?}"), |bencher| bencher.iter(|| run.advance(steps)));
+        group.bench_function(format!("{engine:?}"), |bencher| {
+            bencher.iter(|| run.advance(steps))
+        });
     }
 }
 

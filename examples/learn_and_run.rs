@@ -19,9 +19,23 @@ fn main() -> gatefold::Result<()> {
     );
 
     let (size, steps) = (Size::new(512, 512)?, 1000);
-    let mut soup = Simulation::new(&small.circuit, World::default(), size, 1, steps, Settings::default())?;
+    let mut soup = Simulation::new(
+        &small.circuit,
+        World::default(),
+        size,
+        1,
+        steps,
+        Settings::default(),
+    )?;
     soup.set_states(&Start::Random.states(small.circuit.ports().automaton()?, 1, size, 0)?);
     soup.advance(steps)?;
-    println!("{} cells live after {steps} ticks", soup.states()?.values.iter().filter(|&&value| value == 1).count());
+    println!(
+        "{} cells live after {steps} ticks",
+        soup.states()?
+            .values
+            .iter()
+            .filter(|&&value| value == 1)
+            .count()
+    );
     Ok(())
 }

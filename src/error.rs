@@ -25,17 +25,27 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// An error that says `message`.
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), help: None, kind: ErrorClass::Failure }
+        Self {
+            message: message.to_string(),
+            help: None,
+            kind: ErrorClass::Failure,
+        }
     }
 
     /// Adds what the user can do about it.
     pub fn with_help(self, help: impl Display) -> Self {
-        Self { help: Some(help.to_string()), ..self }
+        Self {
+            help: Some(help.to_string()),
+            ..self
+        }
     }
 
     /// Marks it as a goal that was missed, where the input was sound.
     pub fn into_miss(self) -> Self {
-        Self { kind: ErrorClass::Miss, ..self }
+        Self {
+            kind: ErrorClass::Miss,
+            ..self
+        }
     }
 
     /// Whether the input was sound, and a goal was missed.
@@ -56,9 +66,15 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        let kind =
-            if error.kind() == std::io::ErrorKind::BrokenPipe { ErrorClass::ClosedPipe } else { ErrorClass::Failure };
-        Self { kind, ..Self::new(error) }
+        let kind = if error.kind() == std::io::ErrorKind::BrokenPipe {
+            ErrorClass::ClosedPipe
+        } else {
+            ErrorClass::Failure
+        };
+        Self {
+            kind,
+            ..Self::new(error)
+        }
     }
 }
 
@@ -75,7 +91,10 @@ impl<T, E: Into<Error>> Locate<T> for Result<T, E> {
     fn at(self, place: impl Display) -> Result<T> {
         self.map_err(|error| {
             let error = error.into();
-            Error { message: format!("{place}: {}", error.message), ..error }
+            Error {
+                message: format!("{place}: {}", error.message),
+                ..error
+            }
         })
     }
 }

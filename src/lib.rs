@@ -11,7 +11,8 @@
 //! | write a kernel, as from `build.rs` | [`emit::rust::Kernel`] |
 //! | do everything, as `gatefold build` does | [`flow::build`] |
 //!
-//! The default feature `cli` builds the command. A program that only calls the library can leave it out.
+//! The default feature `cli` builds the command. A program that only calls the library can leave it
+//! out.
 //!
 //! ```
 //! use gatefold::emit::rust::Kernel;

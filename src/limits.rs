@@ -15,5 +15,8 @@ pub const BYTES: usize = 1 << 32;
 
 /// The product of `factors`, unless it passes `limit`.
 pub fn product_within(factors: impl IntoIterator<Item = usize>, limit: usize) -> Option<usize> {
-    factors.into_iter().try_fold(1, usize::checked_mul).filter(|&product| product <= limit)
+    factors
+        .into_iter()
+        .try_fold(1, usize::checked_mul)
+        .filter(|&product| product <= limit)
 }

@@ -20,5 +20,10 @@ pub type Progress<'a> = &'a (dyn Fn(Update<'_>) + Sync);
 pub const NOTICE: &str = "note";
 
 pub(crate) fn notify(progress: Progress, text: &str) {
-    progress(Update { stage: NOTICE, done: 0, total: 0, detail: text });
+    progress(Update {
+        stage: NOTICE,
+        done: 0,
+        total: 0,
+        detail: text,
+    });
 }

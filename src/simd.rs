@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 /// The best path that the CPU has, or a lower one if `GATEFOLD_SIMD` is `avx2` or `portable`.
 pub fn path() -> Path {
-    static PATH: LazyLock<Path> = LazyLock::new(|| match std::env::var("GATEFOLD_SIMD").as_deref() {
-        Ok("portable") => Path::Portable,
-        Ok("avx2") if Path::Avx2.is_available() => Path::Avx2,
-        _ => Path::best(),
-    });
+    static PATH: LazyLock<Path> =
+        LazyLock::new(|| match std::env::var("GATEFOLD_SIMD").as_deref() {
+            Ok("portable") => Path::Portable,
+            Ok("avx2") if Path::Avx2.is_available() => Path::Avx2,
+            _ => Path::best(),
+        });
     *PATH
 }
 
@@ -30,8 +31,12 @@ macro_rules! dispatch {
                 },
             ),
             #[cfg(target_arch = "x86_64")]
-            (path, level) if path != $crate::lanes::word::Path::Portable && level.as_avx2().is_some() => {
-                let Some(token) = level.as_avx2() else { unreachable!() };
+            (path, level)
+                if path != $crate::lanes::word::Path::Portable && level.as_avx2().is_some() =>
+            {
+                let Some(token) = level.as_avx2() else {
+                    unreachable!()
+                };
                 token.vectorize(
                     #[inline(always)]
                     || {

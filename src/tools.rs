@@ -40,29 +40,56 @@ impl Tool {
 
     /// An error with the install command, unless it is on `PATH`.
     pub fn require(self) -> Result<()> {
-        if self.is_installed() { Ok(()) } else { Err(error!("{} is not installed", self.name; "{}", self.install)) }
+        if self.is_installed() {
+            Ok(())
+        } else {
+            Err(error!("{} is not installed", self.name; "{}", self.install))
+        }
     }
 
     /// Runs it in `folder`, and returns what it printed.
-    pub(crate) fn run(self, folder: &Scratch, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+    pub(crate) fn run(
+        self,
+        folder: &Scratch,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<String> {
         self.require()?;
         run(Command::new(self.name).args(arguments), folder)
     }
 }
 
-/// Runs `command` in `folder`, and returns what it printed. If it fails, the error has its first complaints.
+/// Runs `command` in `folder`, and returns what it printed. If it fails, the error has its first
+/// complaints.
 pub(crate) fn run(command: &mut Command, folder: &Scratch) -> Result<String> {
     // The program's own temporary files then go when the folder does.
-    command.current_dir(folder.path()).env("TMPDIR", folder.path()).env("TMP", folder.path());
-    let output = wait_for(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    command
+        .current_dir(folder.path())
+        .env("TMPDIR", folder.path())
+        .env("TMP", folder.path());
+    let output = wait_for(
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped()),
+    )?;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if !output.status.success() {
-        let from = said.lines().position(|line| line.to_lowercase().contains("error")).unwrap_or(0);
-        let name = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy();
+        let from = said
+            .lines()
+            .position(|line| line.to_lowercase().contains("error"))
+            .unwrap_or(0);
+        let name = Path::new(command.get_program())
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
         bail!(
             "{name} failed ({}):\n{}",
             output.status,
-            said.lines().skip(from).take(12).collect::<Vec<_>>().join("\n")
+            said.lines()
+                .skip(from)
+                .take(12)
+                .collect::<Vec<_>>()
+                .join("\n")
         );
     }
     Ok(said)

@@ -11,50 +11,114 @@ use gatefold::train::{Options, Recipe};
 
 fn torchlogix(arguments: &[&str]) -> Option<f64> {
     let script = ["-c", include_str!("time_torchlogix.py")];
-    number_after(&output_of("python3", &[&script, arguments].concat())?, "result", 0)
+    number_after(
+        &output_of("python3", &[&script, arguments].concat())?,
+        "result",
+        0,
+    )
 }
 
 pub fn step() -> Result<()> {
-    header("One training step of 6×8,000 gates on 100 rows, ms", &["gatefold", "torchlogix", "Ratio"]);
+    header(
+        "One training step of 6×8,000 gates on 100 rows, ms",
+        &["gatefold", "torchlogix", "Ratio"],
+    );
     let (folder, mut recipe) = (tempfile::tempdir()?, Recipe::load("classifier")?);
-    let (rows, labels) = (folder.path().join("rows.npy"), folder.path().join("labels.npy"));
-    write_npy(&Outputs::default().file(&rows)?, &[1000, 784], &Allocation::random_cells(2, 784_000, 0, 0))?;
-    write_npy(&Outputs::default().file(&labels)?, &[1000], &Allocation::random_cells(10, 1000, 1, 0))?;
+    let (rows, labels) = (
+        folder.path().join("rows.npy"),
+        folder.path().join("labels.npy"),
+    );
+    write_npy(
+        &Outputs::default().file(&rows)?,
+        &[1000, 784],
+        &Allocation::random_cells(2, 784_000, 0, 0),
+    )?;
+    write_npy(
+        &Outputs::default().file(&labels)?,
+        &[1000],
+        &Allocation::random_cells(10, 1000, 1, 0),
+    )?;
     (recipe.task.data, recipe.classifier.labels) = (Some(rows), Some(labels));
     (recipe.classifier.layers, recipe.training.batch) = (vec![8000; 6], Some(100));
-    let ours = step_time(&recipe, &Options { iterations: Some(2000), ..Options::default() })?;
+    let ours = step_time(
+        &recipe,
+        &Options {
+            iterations: Some(2000),
+            ..Options::default()
+        },
+    )?;
     let theirs = torchlogix(&["step"]);
-    println!("| {} | {} | {} |", figure(ours), figure(theirs), figure(theirs.map(|theirs| theirs / ours)));
+    println!(
+        "| {} | {} | {} |",
+        figure(ours),
+        figure(theirs),
+        figure(theirs.map(|theirs| theirs / ours))
+    );
     Ok(())
 }
 
 pub fn inference() -> Result<()> {
-    let Some((file, inputs)) = shared("data/torchlogix/fashion.json").zip(shared("data/torchlogix/inputs.npy")) else {
+    let Some((file, inputs)) =
+        shared("data/torchlogix/fashion.json").zip(shared("data/torchlogix/inputs.npy"))
+    else {
         return Ok(());
     };
     header(
         "torchlogix's Fashion-MNIST circuit, bytes to scores on one thread, M images/s",
         &["Images", "Emitted kernel", "Interpreter", "torchlogix's C"],
     );
-    let circuit = optimise(&gatefold::formats::load(&file)?.circuit, None, Effort::Default, &|_| {})?.circuit;
-    let predictor = Predictor::new(&circuit, Settings { threads: 1, ..Settings::default() })?;
+    let circuit = optimise(
+        &gatefold::formats::load(&file)?.circuit,
+        None,
+        Effort::Default,
+        &|_| {},
+    )?
+    .circuit;
+    let predictor = Predictor::new(
+        &circuit,
+        Settings {
+            threads: 1,
+            ..Settings::default()
+        },
+    )?;
     let folder = tempfile::tempdir()?;
-    let [source, library] = ["kernel.rs", "kernel.so"].map(|name| folder.path().join(name).display().to_string());
-    std::fs::write(&source, Kernel::new(&circuit, Effort::Default).source(Boundary::Wrap, true))?;
-    output_of("rustc", &["-O", "--edition=2021", "--crate-type=cdylib", &source, "-o", &library]).expect("rustc runs");
+    let [source, library] =
+        ["kernel.rs", "kernel.so"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(
+        &source,
+        Kernel::new(&circuit, Effort::Default).source(Boundary::Wrap, true),
+    )?;
+    output_of(
+        "rustc",
+        &[
+            "-O",
+            "--edition=2021",
+            "--crate-type=cdylib",
+            &source,
+            "-o",
+            &library,
+        ],
+    )
+    .expect("rustc runs");
     // SAFETY: the library is the kernel above, which has this function.
     let library = unsafe { libloading::Library::new(library) }.expect("the kernel loads");
-    let kernel = unsafe { library.get::<unsafe extern "C" fn(*const u8, usize, *mut i32)>(b"gatefold_predict") };
+    let kernel = unsafe {
+        library.get::<unsafe extern "C" fn(*const u8, usize, *mut i32)>(b"gatefold_predict")
+    };
     let kernel = kernel.expect("the kernel has a C function");
     let images = Array::open(inputs.as_ref())?.into_small(1)?;
     for count in [512, 10_240, 102_400] {
         let images = images[..512 * circuit.ports().inputs()].repeat(count / 512);
         let mut scores = predictor.predict(&images)?;
         // SAFETY: both buffers have `count` rows.
-        let compiled = fastest(20, || unsafe { kernel(images.as_ptr(), count, scores.as_mut_ptr()) });
-        let rates =
-            [compiled, fastest(20, || predictor.predict(&images))].map(|time| figure(count as f64 / time / 1e6));
-        let theirs = (count == 10_240).then(|| torchlogix(&["predict", &file, &inputs])).flatten();
+        let compiled = fastest(20, || unsafe {
+            kernel(images.as_ptr(), count, scores.as_mut_ptr())
+        });
+        let rates = [compiled, fastest(20, || predictor.predict(&images))]
+            .map(|time| figure(count as f64 / time / 1e6));
+        let theirs = (count == 10_240)
+            .then(|| torchlogix(&["predict", &file, &inputs]))
+            .flatten();
         println!("| {count} | {} | {} |", rates.join(" | "), figure(theirs));
     }
     Ok(())

@@ -8,7 +8,11 @@ use rand::{RngExt, SeedableRng};
 /// The preset, with the article's picture if that is at hand.
 fn recipe(preset: &str) -> Result<Recipe> {
     let mut recipe = Recipe::load(preset)?;
-    recipe.task.swap(None, shared(&format!("data/targets/{preset}.png")).map(Into::into), None);
+    recipe.task.swap(
+        None,
+        shared(&format!("data/targets/{preset}.png")).map(Into::into),
+        None,
+    );
     Ok(recipe)
 }
 
@@ -20,7 +24,12 @@ fn median(mut values: Vec<f64>) -> f64 {
 /// The median time of a gradient step in ms, from the progress reports.
 pub fn step_time(recipe: &Recipe, options: &Options) -> Result<f64> {
     let marks = std::sync::Mutex::new(Vec::new());
-    train(recipe, options, &|update| marks.lock().unwrap().push((std::time::Instant::now(), update.done)))?;
+    train(recipe, options, &|update| {
+        marks
+            .lock()
+            .unwrap()
+            .push((std::time::Instant::now(), update.done))
+    })?;
     let marks = marks.into_inner().unwrap();
     let time = |pair: &[(std::time::Instant, usize)]| {
         (pair[1].0 - pair[0].0).as_secs_f64() * 1e3 / (pair[1].1 - pair[0].1) as f64
@@ -29,7 +38,10 @@ pub fn step_time(recipe: &Recipe, options: &Options) -> Result<f64> {
 }
 
 pub fn steps() -> Result<()> {
-    header("One step of the published recipe, ms", &["Task", "gatefold", "Tuned JAX", "Ratio"]);
+    header(
+        "One step of the published recipe, ms",
+        &["Task", "gatefold", "Tuned JAX", "Ratio"],
+    );
     for (preset, peer) in [
         ("life", "life"),
         ("checkerboard", "checkerboard"),
@@ -37,8 +49,11 @@ pub fn steps() -> Result<()> {
         ("lizard", "lizard"),
         ("colour", "colour"),
     ] {
-        let options =
-            Options { paper: true, iterations: Some(if preset == "life" { 2000 } else { 100 }), ..Options::default() };
+        let options = Options {
+            paper: true,
+            iterations: Some(if preset == "life" { 2000 } else { 100 }),
+            ..Options::default()
+        };
         let ours = step_time(&recipe(preset)?, &options)?;
         let theirs = shared("peers/jax_train_step.py")
             .and_then(|script| number_after(&output_of("python3", &[&script, peer])?, peer, 0));
@@ -55,7 +70,14 @@ pub fn steps() -> Result<()> {
 pub fn seeds() -> Result<()> {
     header(
         "Training with default settings",
-        &["Task", "Exact", "Median s", "Slowest s", "Median gates", "Fewest gates"],
+        &[
+            "Task",
+            "Exact",
+            "Median s",
+            "Slowest s",
+            "Median gates",
+            "Fewest gates",
+        ],
     );
     let mut random = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(0);
     let drawn = std::iter::repeat_with(|| Rule::LifeLike {
@@ -74,15 +96,28 @@ pub fn seeds() -> Result<()> {
         let (mut exact, mut seconds, mut gates) = (0, Vec::new(), Vec::new());
         for (seed, &rule) in (0..).zip(&rules[..count]) {
             let mut recipe = recipe(if count == rules.len() { "life" } else { name })?;
-            recipe.task.swap((count == rules.len()).then_some(rule), None, None);
-            let (taken, design) = timed(|| train(&recipe, &Options { seed, ..Options::default() }, &|_| {}));
+            recipe
+                .task
+                .swap((count == rules.len()).then_some(rule), None, None);
+            let (taken, design) = timed(|| {
+                train(
+                    &recipe,
+                    &Options {
+                        seed,
+                        ..Options::default()
+                    },
+                    &|_| {},
+                )
+            });
             let design = design?;
             exact += usize::from(design.record().is_some_and(|record| record.succeeded));
             seconds.push(taken);
             gates.push(design.circuit.gate_count() as f64);
         }
-        let (slowest, fewest) =
-            (seconds.iter().copied().fold(0.0, f64::max), gates.iter().copied().fold(f64::MAX, f64::min));
+        let (slowest, fewest) = (
+            seconds.iter().copied().fold(0.0, f64::max),
+            gates.iter().copied().fold(f64::MAX, f64::min),
+        );
         println!(
             "| {name} | {exact} of {count} | {} | {} | {} | {fewest} |",
             figure(median(seconds)),
@@ -94,11 +129,19 @@ pub fn seeds() -> Result<()> {
 }
 
 pub fn study() -> Result<()> {
-    header("The 41-parameter study, 262,144 runs", &["Method", "Exact", "Rule 1 exact", "Seconds"]);
+    header(
+        "The 41-parameter study, 262,144 runs",
+        &["Method", "Exact", "Rule 1 exact", "Seconds"],
+    );
     for method in [Method::Published, Method::Filtered, Method::Reliable] {
         let (seconds, exact) = timed(|| eca::study(method, 1024, eca::STEPS, &|_| {}));
         let all: usize = exact.iter().sum();
-        println!("| {method:?} | {all} ({:.1}%) | {} | {} |", all as f64 / 2621.44, exact[1], figure(seconds));
+        println!(
+            "| {method:?} | {all} ({:.1}%) | {} | {} |",
+            all as f64 / 2621.44,
+            exact[1],
+            figure(seconds)
+        );
     }
     Ok(())
 }

@@ -17,20 +17,34 @@ use std::time::Instant;
 
 /// A file among the reference data and baseline programs, if it is there.
 fn shared(name: &str) -> Option<String> {
-    let folder = std::env::var_os("GATEFOLD_REFERENCE")
-        .map_or(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared"), PathBuf::from);
-    Some(folder.join(name)).filter(|path| path.exists()).map(|path| path.display().to_string())
+    let folder = std::env::var_os("GATEFOLD_REFERENCE").map_or(
+        PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared"),
+        PathBuf::from,
+    );
+    Some(folder.join(name))
+        .filter(|path| path.exists())
+        .map(|path| path.display().to_string())
 }
 
 /// What a program prints, if it runs.
 fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
-    let output = Command::new(program).args(arguments).output().ok().filter(|output| output.status.success())?;
+    let output = Command::new(program)
+        .args(arguments)
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
     String::from_utf8(output.stdout).ok()
 }
 
 /// The number that comes `skip` words after `marker`.
 fn number_after(text: &str, marker: &str, skip: usize) -> Option<f64> {
-    text.split_once(marker)?.1.split_whitespace().nth(skip)?.trim_start_matches('(').parse().ok()
+    text.split_once(marker)?
+        .1
+        .split_whitespace()
+        .nth(skip)?
+        .trim_start_matches('(')
+        .parse()
+        .ok()
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
@@ -39,18 +53,27 @@ fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
 }
 
 fn fastest<T>(repeats: usize, mut work: impl FnMut() -> T) -> f64 {
-    (0..repeats).map(|_| timed(|| std::hint::black_box(work())).0).fold(f64::MAX, f64::min)
+    (0..repeats)
+        .map(|_| timed(|| std::hint::black_box(work())).0)
+        .fold(f64::MAX, f64::min)
 }
 
 fn header(title: &str, columns: &[&str]) {
-    println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "\n### {title}\n\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }
 
 /// Three significant digits, or a dash.
 fn figure(value: impl Into<Option<f64>>) -> String {
-    value
-        .into()
-        .map_or("–".into(), |value| format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize))
+    value.into().map_or("–".into(), |value| {
+        format!(
+            "{value:.*}",
+            (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize
+        )
+    })
 }
 
 fn main() -> gatefold::Result<()> {
@@ -67,8 +90,15 @@ fn main() -> gatefold::Result<()> {
         ("seeds", learning::seeds),
         ("study", learning::study),
     ];
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    println!("Path {:?}, {} threads", gatefold::sim::Settings::default().path, rayon::current_num_threads());
+    let chosen: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    println!(
+        "Path {:?}, {} threads",
+        gatefold::sim::Settings::default().path,
+        rayon::current_num_threads()
+    );
     sections
         .iter()
         .filter(|section| chosen.is_empty() || chosen.iter().any(|name| name == section.0))

@@ -16,19 +16,43 @@ const CASES: [(&str, usize); 5] = [
 ];
 
 pub fn patterns() -> Result<()> {
-    header("Open plane, seconds", &["Pattern", "Generations", "gatefold", "QuickLife", "HashLife"]);
+    header(
+        "Open plane, seconds",
+        &[
+            "Pattern",
+            "Generations",
+            "gatefold",
+            "QuickLife",
+            "HashLife",
+        ],
+    );
     for (name, generations) in CASES {
         let file = format!("{LIBRARY}/{name}");
         let steps = generations.to_string();
-        let ours = seconds(env!("CARGO_BIN_EXE_gatefold"), &["run", "B3/S23", "--init", &file, "--steps", &steps]);
-        let golly =
-            |algorithm: &str| seconds("bgolly", &["-q", "-q", "-a", algorithm, "-i", &steps, "-m", &steps, &file]);
-        println!("| {name} | {generations} | {ours} | {} | {} |", golly("QuickLife"), golly("HashLife"));
+        let ours = seconds(
+            env!("CARGO_BIN_EXE_gatefold"),
+            &["run", "B3/S23", "--init", &file, "--steps", &steps],
+        );
+        let golly = |algorithm: &str| {
+            seconds(
+                "bgolly",
+                &[
+                    "-q", "-q", "-a", algorithm, "-i", &steps, "-m", &steps, &file,
+                ],
+            )
+        };
+        println!(
+            "| {name} | {generations} | {ours} | {} | {} |",
+            golly("QuickLife"),
+            golly("HashLife")
+        );
     }
     Ok(())
 }
 
 /// The time of a program, or a dash if it fails.
 fn seconds(program: &str, arguments: &[&str]) -> String {
-    figure(output_of(program, arguments).map(|_| fastest(REPEATS, || output_of(program, arguments))))
+    figure(
+        output_of(program, arguments).map(|_| fastest(REPEATS, || output_of(program, arguments))),
+    )
 }

@@ -31,7 +31,11 @@ impl Builder {
     /// As [`Builder::new`], with room for `gates` gates.
     pub fn with_capacity(inputs: usize, gates: usize) -> Self {
         let known = FxHashMap::with_capacity_and_hasher(gates, Default::default());
-        Self { inputs, gates: Vec::with_capacity(gates), known }
+        Self {
+            inputs,
+            gates: Vec::with_capacity(gates),
+            known,
+        }
     }
 
     /// The number of nodes so far.
@@ -54,7 +58,11 @@ impl Builder {
             Kind::Xor if a.node() == 0 => b ^ a.inverted(),
             Kind::Xor if a.node() == b.node() => Lit::FALSE ^ (a != b),
             Kind::Xor => {
-                self.shared(Gate { kind, a: Lit::of(a.node()), b: Lit::of(b.node()) }) ^ (a.inverted() != b.inverted())
+                self.shared(Gate {
+                    kind,
+                    a: Lit::of(a.node()),
+                    b: Lit::of(b.node()),
+                }) ^ (a.inverted() != b.inverted())
             }
         }
     }
@@ -97,12 +105,16 @@ impl Builder {
         self.or(high, low)
     }
 
-    /// `choices[n]`, where `select` holds the bits of `n`, lowest first. Numbers past the last choice give the last.
+    /// `choices[n]`, where `select` holds the bits of `n`, lowest first. Numbers past the last
+    /// choice give the last.
     pub fn choose(&mut self, select: &[Lit], choices: &[Lit]) -> Lit {
         let mut level = choices.to_vec();
         level.resize(1 << select.len(), choices[choices.len() - 1]);
         for &bit in select {
-            level = level.chunks(2).map(|pair| self.mux(bit, pair[1], pair[0])).collect();
+            level = level
+                .chunks(2)
+                .map(|pair| self.mux(bit, pair[1], pair[0]))
+                .collect();
         }
         level[0]
     }
@@ -145,8 +157,12 @@ impl Builder {
 
     /// The function `truth` of up to six `inputs`.
     pub fn table(&mut self, inputs: &[Lit], truth: Truth) -> Lit {
-        let support: Vec<usize> = (0..inputs.len()).filter(|&variable| truth.reads(variable)).collect();
-        let Some(&last) = support.last() else { return Lit::FALSE ^ truth.bit(0) };
+        let support: Vec<usize> = (0..inputs.len())
+            .filter(|&variable| truth.reads(variable))
+            .collect();
+        let Some(&last) = support.last() else {
+            return Lit::FALSE ^ truth.bit(0);
+        };
         // A variable that splits off through one gate is cheaper than a multiplexer.
         let splits_off = |&variable: &usize| {
             let [low, high] = truth.cofactors(variable);
@@ -155,7 +171,11 @@ impl Builder {
         let variable = support.into_iter().rev().find(splits_off).unwrap_or(last);
         let [low, high] = truth.cofactors(variable);
         let zero = self.table(inputs, low);
-        let one = if high == !low { !zero } else { self.table(inputs, high) };
+        let one = if high == !low {
+            !zero
+        } else {
+            self.table(inputs, high)
+        };
         self.mux(inputs[variable], one, zero)
     }
 
@@ -168,17 +188,25 @@ impl Builder {
         for gate in &logic.gates {
             map.push(self.gate(gate.kind, gate.a.through(&map), gate.b.through(&map)));
         }
-        logic.outputs.iter().map(|output| output.through(&map)).collect()
+        logic
+            .outputs
+            .iter()
+            .map(|output| output.through(&map))
+            .collect()
     }
 
     /// The finished function, less the gates that no output needs.
     pub fn finish(self, mut outputs: Vec<Lit>) -> Logic {
         let first = self.inputs + 1;
         let mut needed = vec![false; self.nodes()];
-        outputs.iter().for_each(|output| needed[output.node()] = true);
+        outputs
+            .iter()
+            .for_each(|output| needed[output.node()] = true);
         for (index, gate) in self.gates.iter().enumerate().rev() {
             if needed[first + index] {
-                gate.fanins().into_iter().for_each(|fanin| needed[fanin] = true);
+                gate.fanins()
+                    .into_iter()
+                    .for_each(|fanin| needed[fanin] = true);
             }
         }
         let mut map: Vec<Lit> = (0..first).map(Lit::of).collect();
@@ -186,10 +214,20 @@ impl Builder {
         for (gate, &needed) in self.gates.iter().zip(&needed[first..]) {
             map.push(Lit::of(first + gates.len()));
             if needed {
-                gates.push(Gate { kind: gate.kind, a: gate.a.through(&map), b: gate.b.through(&map) });
+                gates.push(Gate {
+                    kind: gate.kind,
+                    a: gate.a.through(&map),
+                    b: gate.b.through(&map),
+                });
             }
         }
-        outputs.iter_mut().for_each(|output| *output = output.through(&map));
-        Logic { inputs: self.inputs, gates, outputs }
+        outputs
+            .iter_mut()
+            .for_each(|output| *output = output.through(&map));
+        Logic {
+            inputs: self.inputs,
+            gates,
+            outputs,
+        }
     }
 }

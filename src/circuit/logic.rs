@@ -92,7 +92,11 @@ pub struct Gate {
 impl Gate {
     /// A gate that only passes `value` on, and that the builder folds away.
     pub fn wire(value: Lit) -> Self {
-        Self { kind: Kind::And, a: value, b: Lit::TRUE }
+        Self {
+            kind: Kind::And,
+            a: value,
+            b: Lit::TRUE,
+        }
     }
 
     /// The nodes that it reads.
@@ -111,9 +115,13 @@ impl Gate {
     }
 }
 
-/// A combinational function. Only a [`Builder`] makes one, so it has no constant, repeated or dead gate.
+/// A combinational function. Only a [`Builder`] makes one, so it has no constant, repeated or dead
+/// gate.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "super::stored::StoredLogic", into = "super::stored::StoredLogic")]
+#[serde(
+    try_from = "super::stored::StoredLogic",
+    into = "super::stored::StoredLogic"
+)]
 pub struct Logic {
     pub(super) inputs: usize,
     pub(super) gates: Vec<Gate>,
@@ -134,11 +142,20 @@ impl Logic {
                 continue;
             }
             let gate = gates[node - inputs - 1];
-            match gate.fanins().into_iter().find(|&fanin| map[fanin] == unseen) {
+            match gate
+                .fanins()
+                .into_iter()
+                .find(|&fanin| map[fanin] == unseen)
+            {
                 Some(fanin) => pending.push(fanin),
-                None => map[node] = builder.gate(gate.kind, gate.a.through(&map), gate.b.through(&map)),
+                None => {
+                    map[node] = builder.gate(gate.kind, gate.a.through(&map), gate.b.through(&map))
+                }
             }
-            assert!(pending.len() <= gates.len() + outputs.len(), "the gates form a cycle");
+            assert!(
+                pending.len() <= gates.len() + outputs.len(),
+                "the gates form a cycle"
+            );
         }
         builder.finish(outputs.iter().map(|output| output.through(&map)).collect())
     }
@@ -170,12 +187,17 @@ impl Logic {
 
     /// The gate at `node`, unless that is an input or the constant.
     pub fn gate(&self, node: usize) -> Option<Gate> {
-        self.gates.get(node.checked_sub(self.first_gate())?).copied()
+        self.gates
+            .get(node.checked_sub(self.first_gate())?)
+            .copied()
     }
 
     /// Each gate with its node.
     pub fn numbered_gates(&self) -> impl DoubleEndedIterator<Item = (usize, Gate)> + '_ {
-        self.gates.iter().enumerate().map(|(index, &gate)| (self.first_gate() + index, gate))
+        self.gates
+            .iter()
+            .enumerate()
+            .map(|(index, &gate)| (self.first_gate() + index, gate))
     }
 
     /// The value of every node on 64 input patterns at once.
@@ -193,7 +215,10 @@ impl Logic {
     /// The outputs on 64 input patterns at once.
     pub fn evaluate(&self, inputs: &[u64]) -> Vec<u64> {
         let values = self.simulate(inputs);
-        self.outputs.iter().map(|output| values[output.node()] ^ output.flip()).collect()
+        self.outputs
+            .iter()
+            .map(|output| values[output.node()] ^ output.flip())
+            .collect()
     }
 
     /// For each node, the gates on the longest path to it.
@@ -223,7 +248,9 @@ impl Logic {
     /// The inputs that some gate or output reads.
     pub fn live_inputs(&self) -> Vec<usize> {
         let readers = self.readers();
-        (0..self.inputs).filter(|&input| readers[input + 1] > 0).collect()
+        (0..self.inputs)
+            .filter(|&input| readers[input + 1] > 0)
+            .collect()
     }
 
     /// The same gates with other outputs, less those that then serve none.
@@ -239,7 +266,8 @@ impl Logic {
     }
 }
 
-/// The values of `variable` on patterns `64 * word` onwards, when pattern `n` sets the variables to the bits of `n`.
+/// The values of `variable` on patterns `64 * word` onwards, when pattern `n` sets the variables to
+/// the bits of `n`.
 pub fn counting_word(variable: usize, word: usize) -> u64 {
     match variable {
         0..6 => !(u64::MAX / ((1 << (1 << variable)) + 1)),

@@ -30,11 +30,26 @@ impl Circuit {
     /// Joins `logic` to `ports`, if they fit each other.
     pub fn new(logic: Logic, ports: Ports) -> Result<Self> {
         ports.validate()?;
-        let (has, needs) = ((logic.inputs(), logic.outputs().len()), (ports.inputs(), ports.outputs()));
-        ensure!(has == needs, "the logic has {has:?} inputs and outputs, but the ports need {needs:?}");
-        if let Ports::Automaton(automaton @ Automaton { space: Space::Row, .. }) = &ports {
-            let off_row = |input: &usize| *input < automaton.taps() && offset_of(input % WINDOW).0 != 0;
-            ensure!(!logic.live_inputs().iter().any(off_row), "a row automaton reads only positions 3, 4 and 5");
+        let (has, needs) = (
+            (logic.inputs(), logic.outputs().len()),
+            (ports.inputs(), ports.outputs()),
+        );
+        ensure!(
+            has == needs,
+            "the logic has {has:?} inputs and outputs, but the ports need {needs:?}"
+        );
+        if let Ports::Automaton(
+            automaton @ Automaton {
+                space: Space::Row, ..
+            },
+        ) = &ports
+        {
+            let off_row =
+                |input: &usize| *input < automaton.taps() && offset_of(input % WINDOW).0 != 0;
+            ensure!(
+                !logic.live_inputs().iter().any(off_row),
+                "a row automaton reads only positions 3, 4 and 5"
+            );
         }
         Ok(Self { logic, ports })
     }
@@ -43,7 +58,10 @@ impl Circuit {
     pub fn without_scores(self) -> Self {
         let head = Head::Bits(self.ports.output_names());
         match self.ports {
-            Ports::Network(network) => Self { ports: Ports::Network(Network { head, ..network }), ..self },
+            Ports::Network(network) => Self {
+                ports: Ports::Network(Network { head, ..network }),
+                ..self
+            },
             Ports::Automaton(_) => self,
         }
     }
@@ -65,8 +83,14 @@ impl Circuit {
 
     /// The same ports on other logic of the same shape.
     pub fn with_logic(&self, logic: Logic) -> Self {
-        assert_eq!((logic.inputs(), logic.outputs().len()), (self.ports.inputs(), self.ports.outputs()));
-        Self { logic, ports: self.ports.clone() }
+        assert_eq!(
+            (logic.inputs(), logic.outputs().len()),
+            (self.ports.inputs(), self.ports.outputs())
+        );
+        Self {
+            logic,
+            ports: self.ports.clone(),
+        }
     }
 
     /// The non-uniform automaton in which a cell with rule number `n` follows `rules[n]`.
@@ -76,18 +100,34 @@ impl Circuit {
         let mut channels = 0;
         for rule in rules {
             let automaton = rule.ports.automaton()?;
-            ensure!(automaton.rules == 1, "a rule in the list is itself non-uniform");
-            ensure!(automaton.space == first.space, "the list mixes row and plane automata");
+            ensure!(
+                automaton.rules == 1,
+                "a rule in the list is itself non-uniform"
+            );
+            ensure!(
+                automaton.space == first.space,
+                "the list mixes row and plane automata"
+            );
             channels = channels.max(automaton.channels.len());
         }
-        let ports = Automaton { rules: rules.len(), ..Automaton::new(first.space, channels) };
-        let inputs: Vec<Lit> = (0..ports.taps() + ports.parameter_bits()).map(Lit::input).collect();
+        let ports = Automaton {
+            rules: rules.len(),
+            ..Automaton::new(first.space, channels)
+        };
+        let inputs: Vec<Lit> = (0..ports.taps() + ports.parameter_bits())
+            .map(Lit::input)
+            .collect();
         let mut builder = Builder::new(inputs.len());
-        let results: Vec<Vec<Lit>> =
-            rules.iter().map(|rule| builder.insert(&rule.logic, &inputs[..rule.logic.inputs()])).collect();
+        let results: Vec<Vec<Lit>> = rules
+            .iter()
+            .map(|rule| builder.insert(&rule.logic, &inputs[..rule.logic.inputs()]))
+            .collect();
         let outputs = (0..channels).map(|channel| {
             // A rule with fewer channels leaves the others at 0.
-            let choices: Vec<Lit> = results.iter().map(|next| next.get(channel).copied().unwrap_or_default()).collect();
+            let choices: Vec<Lit> = results
+                .iter()
+                .map(|next| next.get(channel).copied().unwrap_or_default())
+                .collect();
             builder.choose(&inputs[ports.taps()..], &choices)
         });
         let outputs = outputs.collect();

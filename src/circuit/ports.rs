@@ -5,7 +5,8 @@ use crate::limits;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Positions in the window. Position `3 * (dy + 1) + (dx + 1)` is the cell at that offset, with y growing downwards.
+/// Positions in the window. Position `3 * (dy + 1) + (dx + 1)` is the cell at that offset, with y
+/// growing downwards.
 pub const WINDOW: usize = 9;
 /// The position of the cell itself.
 pub const CENTRE: usize = 4;
@@ -35,7 +36,8 @@ pub enum Space {
     Plane,
 }
 
-/// Input `9 * channel + position` is a tap, and the bits of the cell's rule number follow. Output `c` is channel `c`.
+/// Input `9 * channel + position` is a tap, and the bits of the cell's rule number follow. Output
+/// `c` is channel `c`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Automaton {
@@ -52,7 +54,12 @@ pub struct Automaton {
 impl Automaton {
     /// A uniform automaton with all its channels.
     pub fn new(space: Space, channels: usize) -> Self {
-        Self { space, channels: (0..channels).collect(), source_channels: channels, rules: 1 }
+        Self {
+            space,
+            channels: (0..channels).collect(),
+            source_channels: channels,
+            rules: 1,
+        }
     }
 
     /// The number of inputs that are taps.
@@ -132,7 +139,13 @@ impl Head {
 
 /// The position of the highest score; ties go to the lowest position.
 pub fn winner<T: PartialOrd>(scores: &[T]) -> usize {
-    (0..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
+    (0..scores.len()).fold(0, |best, class| {
+        if scores[class] > scores[best] {
+            class
+        } else {
+            best
+        }
+    })
 }
 
 impl Ports {
@@ -148,8 +161,14 @@ impl Ports {
     pub fn outputs(&self) -> usize {
         match self {
             Ports::Automaton(automaton) => automaton.channels.len(),
-            Ports::Network(Network { head: Head::Bits(names), .. }) => names.len(),
-            Ports::Network(Network { head: Head::Scores(scores), .. }) => scores.iter().map(|score| score.bits).sum(),
+            Ports::Network(Network {
+                head: Head::Bits(names),
+                ..
+            }) => names.len(),
+            Ports::Network(Network {
+                head: Head::Scores(scores),
+                ..
+            }) => scores.iter().map(|score| score.bits).sum(),
         }
     }
 
@@ -167,10 +186,20 @@ impl Ports {
     /// The names of the output bits in netlists and messages.
     pub fn output_names(&self) -> Vec<String> {
         match self {
-            Ports::Automaton(_) => (0..self.outputs()).map(|channel| format!("next{channel}")).collect(),
-            Ports::Network(Network { head: Head::Bits(names), .. }) => names.clone(),
-            Ports::Network(Network { head: Head::Scores(scores), .. }) => (scores.iter().enumerate())
-                .flat_map(|(class, score)| (0..score.bits).map(move |bit| format!("score{class}_{bit}")))
+            Ports::Automaton(_) => (0..self.outputs())
+                .map(|channel| format!("next{channel}"))
+                .collect(),
+            Ports::Network(Network {
+                head: Head::Bits(names),
+                ..
+            }) => names.clone(),
+            Ports::Network(Network {
+                head: Head::Scores(scores),
+                ..
+            }) => (scores.iter().enumerate())
+                .flat_map(|(class, score)| {
+                    (0..score.bits).map(move |bit| format!("score{class}_{bit}"))
+                })
                 .collect(),
         }
     }
@@ -190,28 +219,52 @@ impl Ports {
     pub fn network(&self) -> Result<&Network> {
         match self {
             Ports::Network(network) => Ok(network),
-            Ports::Automaton(_) => {
-                Err(crate::error::error!("this is an automaton, not a feed-forward circuit"; "use `gatefold run`"))
-            }
+            Ports::Automaton(_) => Err(
+                crate::error::error!("this is an automaton, not a feed-forward circuit"; "use `gatefold run`"),
+            ),
         }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         match self {
-            Ports::Automaton(Automaton { channels, source_channels, rules, .. }) => {
+            Ports::Automaton(Automaton {
+                channels,
+                source_channels,
+                rules,
+                ..
+            }) => {
                 let most = limits::CHANNELS;
-                ensure!(!channels.is_empty() && *source_channels <= most, "an automaton has 1 to {most} channels");
-                ensure!((1..=limits::RULES).contains(rules), "an automaton has 1 to {} rules", limits::RULES);
+                ensure!(
+                    !channels.is_empty() && *source_channels <= most,
+                    "an automaton has 1 to {most} channels"
+                );
+                ensure!(
+                    (1..=limits::RULES).contains(rules),
+                    "an automaton has 1 to {} rules",
+                    limits::RULES
+                );
                 for (index, channel) in channels.iter().enumerate() {
                     let fresh = channel < source_channels && !channels[..index].contains(channel);
-                    ensure!(fresh, "channel number {channel} is repeated or out of range");
+                    ensure!(
+                        fresh,
+                        "channel number {channel} is repeated or out of range"
+                    );
                 }
             }
             Ports::Network(Network { inputs, head }) => {
-                ensure!(!inputs.is_empty() && !head.names().is_empty(), "the circuit has no inputs or no outputs");
+                ensure!(
+                    !inputs.is_empty() && !head.names().is_empty(),
+                    "the circuit has no inputs or no outputs"
+                );
                 if let Head::Scores(scores) = head {
-                    let fits = |score: &Score| score.bits.max(score.offset.unsigned_abs() as usize) <= limits::GATES;
-                    ensure!(scores.iter().all(fits), "a score's size or offset is above {}", limits::GATES);
+                    let fits = |score: &Score| {
+                        score.bits.max(score.offset.unsigned_abs() as usize) <= limits::GATES
+                    };
+                    ensure!(
+                        scores.iter().all(fits),
+                        "a score's size or offset is above {}",
+                        limits::GATES
+                    );
                 }
             }
         }

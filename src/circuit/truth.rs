@@ -2,7 +2,8 @@
 
 use super::counting_word;
 
-/// Bit `n` is the value where the variables are the bits of `n`. Unread variables repeat the table to 64 bits.
+/// Bit `n` is the value where the variables are the bits of `n`. Unread variables repeat the table
+/// to 64 bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Truth(pub u64);
 
@@ -32,7 +33,10 @@ impl Truth {
     pub fn cofactors(self, variable: usize) -> [Self; 2] {
         let ones = Self::variable(variable).0;
         let (low, high) = (self.0 & !ones, self.0 & ones);
-        [Self(low | low << (1 << variable)), Self(high | high >> (1 << variable))]
+        [
+            Self(low | low << (1 << variable)),
+            Self(high | high >> (1 << variable)),
+        ]
     }
 
     /// Whether `variable` ever matters.

@@ -10,7 +10,9 @@ use std::time::Duration;
 
 /// Load, step and read an FPGA board over its serial port
 #[derive(clap::Args)]
-#[command(after_help = "Example: gatefold board /dev/ttyUSB1 --init glider.rle --steps 100 -o after.png")]
+#[command(
+    after_help = "Example: gatefold board /dev/ttyUSB1 --init glider.rle --steps 100 -o after.png"
+)]
 pub struct BoardArgs {
     /// The serial port
     port: String,
@@ -42,22 +44,39 @@ impl BoardArgs {
         request.accept(&["init", "steps", "output", "timeout"]);
         request.accept_if(&["seed"], self.init.is_some(), "is for --init random");
         accept_picture_options(request, self.output.as_deref());
-        let output =
-            self.output.map(|path| Output { path, show: self.show.clone().unwrap_or(Show::One(0)), scale: self.scale });
-        let file = output.as_ref().map(|output| output.claim(request.outputs())).transpose()?;
+        let output = self.output.map(|path| Output {
+            path,
+            show: self.show.clone().unwrap_or(Show::One(0)),
+            scale: self.scale,
+        });
+        let file = output
+            .as_ref()
+            .map(|output| output.claim(request.outputs()))
+            .transpose()?;
         work(move |_| {
             let mut board = Board::open(&self.port, self.timeout)?;
             let About { size, channels } = board.about;
-            check_nothing_is_dropped(output.as_ref().map(|output| &*output.path), channels, self.show.as_ref())?;
+            check_nothing_is_dropped(
+                output.as_ref().map(|output| &*output.path),
+                channels,
+                self.show.as_ref(),
+            )?;
             if let Some(start) = &self.init {
                 board.load(&flow::start_of_board(start, board.about, self.seed)?)?;
             }
             board.step(self.steps)?;
             if let Some(file) = file {
-                let shape = Shape { samples: None, size, channels: (channels > 1).then_some(channels) };
+                let shape = Shape {
+                    samples: None,
+                    size,
+                    channels: (channels > 1).then_some(channels),
+                };
                 file.write(&board.read()?, shape, Space::Plane, None)?;
             }
-            let text = format!("the board has {size} cells of {channels} channels, and took {} steps", self.steps);
+            let text = format!(
+                "the board has {size} cells of {channels} channels, and took {} steps",
+                self.steps
+            );
             Ok(Reply::new(text, board.about))
         })
     }

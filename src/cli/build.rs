@@ -34,25 +34,49 @@ pub struct BuildArgs {
 impl BuildArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         request.accept(&["c_abi"]);
-        if Recipe::is_named_by(&self.what) { self.plan_training(request) } else { self.plan_source(request) }
+        if Recipe::is_named_by(&self.what) {
+            self.plan_training(request)
+        } else {
+            self.plan_source(request)
+        }
     }
 
     fn plan_source(self, request: &mut Request) -> Result<Work> {
         let mut design = request.source(&self.what).map_err(|error| {
             let is_word = self.what.chars().all(|c| c.is_alphabetic() || c == '-');
-            if is_word { error.with_help("nor is it a preset; `gatefold recipe` lists those") } else { error }
+            if is_word {
+                error.with_help("nor is it a preset; `gatefold recipe` lists those")
+            } else {
+                error
+            }
         })?;
         Learning::refuse(request);
-        self.compiling.accept_for_build(request, Subject::of(&design), self.visible.is_some());
-        let options = self.compiling.apply(&mut design, &self.what, self.visible, true)?;
-        let options = Build { c_abi: self.c_abi, outputs: request.outputs().clone(), ..options };
+        self.compiling
+            .accept_for_build(request, Subject::of(&design), self.visible.is_some());
+        let options = self
+            .compiling
+            .apply(&mut design, &self.what, self.visible, true)?;
+        let options = Build {
+            c_abi: self.c_abi,
+            outputs: request.outputs().clone(),
+            ..options
+        };
         work(move |progress| build(&design, &options, &self.output, progress))
     }
 
     fn plan_training(self, request: &mut Request) -> Result<Work> {
         let began = Instant::now();
-        let mut training = self.learning.plan(request, &self.what, self.compiling.boundary, self.compiling.seed)?;
-        self.compiling.accept_for_build(request, Subject::of_recipe(&training.recipe), self.visible.is_some());
+        let mut training = self.learning.plan(
+            request,
+            &self.what,
+            self.compiling.boundary,
+            self.compiling.seed,
+        )?;
+        self.compiling.accept_for_build(
+            request,
+            Subject::of_recipe(&training.recipe),
+            self.visible.is_some(),
+        );
         let outputs = request.outputs().clone();
         let folder = Build::claim(&outputs, &self.output, true, self.c_abi)?;
         let checkpoint = Checkpoint::beside(&self.output.join(MODEL_NAME), &outputs);
@@ -61,15 +85,26 @@ impl BuildArgs {
             let mut design = training.run(progress)?;
             let outcome = if design.record().is_some_and(|record| record.succeeded) {
                 let training_seconds = Some(began.elapsed().as_secs_f64());
-                let options = self.compiling.apply(&mut design, &self.what, self.visible, true)?;
+                let options = self
+                    .compiling
+                    .apply(&mut design, &self.what, self.visible, true)?;
                 build(
                     &design,
-                    &Build { c_abi: self.c_abi, training_seconds, outputs, ..options },
+                    &Build {
+                        c_abi: self.c_abi,
+                        training_seconds,
+                        outputs,
+                        ..options
+                    },
                     &self.output,
                     progress,
                 )?
             } else {
-                outcome_of_training(&design, &flow::save_missed_model(&design, &folder, outputs.is_forced())?, began)?
+                outcome_of_training(
+                    &design,
+                    &flow::save_missed_model(&design, &folder, outputs.is_forced())?,
+                    began,
+                )?
             };
             checkpoint.discard()?;
             Ok(outcome)
@@ -79,5 +114,8 @@ impl BuildArgs {
 
 fn build(design: &Design, options: &Build, folder: &Path, progress: Progress) -> Result<Reply> {
     let summary = flow::build(design, options, folder, progress)?;
-    Ok(Reply::new(format!("{summary}wrote {}", folder.display()), &summary).succeeding_if(summary.succeeded()))
+    Ok(
+        Reply::new(format!("{summary}wrote {}", folder.display()), &summary)
+            .succeeding_if(summary.succeeded()),
+    )
 }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 /// Write labelled diagrams of non-uniform row automata, however many
 #[derive(clap::Args)]
-#[command(after_help = "Example: gatefold dataset 4 --samples 1000000 --cells 64 --steps 63 --shard 3/16 -o part3")]
+#[command(
+    after_help = "Example: gatefold dataset 4 --samples 1000000 --cells 64 --steps 63 --shard 3/16 -o part3"
+)]
 pub struct DatasetArgs {
     /// Rules such as W30,90, or how many to draw for each sample
     rules: String,
@@ -41,8 +43,19 @@ pub struct DatasetArgs {
 
 impl DatasetArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
-        request.accept(&["cells", "steps", "last_row", "shifting", "boundary", "seed", "shard"]);
-        let Self { samples, cells, steps, last_row, shifting, boundary, seed, .. } = self;
+        request.accept(&[
+            "cells", "steps", "last_row", "shifting", "boundary", "seed", "shard",
+        ]);
+        let Self {
+            samples,
+            cells,
+            steps,
+            last_row,
+            shifting,
+            boundary,
+            seed,
+            ..
+        } = self;
         let rules = self
             .rules
             .parse()
@@ -63,8 +76,14 @@ impl DatasetArgs {
         work(move |progress| {
             let range = dataset.write(&self.output, &outputs, progress)?;
             let (first, count) = (range.start, range.len());
-            let text = format!("wrote {count} samples, from number {first} on, to {}", self.output.display());
-            Ok(Reply::new(text, serde_json::json!({ "first": first, "samples": count })))
+            let text = format!(
+                "wrote {count} samples, from number {first} on, to {}",
+                self.output.display()
+            );
+            Ok(Reply::new(
+                text,
+                serde_json::json!({ "first": first, "samples": count }),
+            ))
         })
     }
 }

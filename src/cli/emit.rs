@@ -65,16 +65,25 @@ impl EmitArgs {
         let is_verilog = self.to == EmitFormat::Verilog;
         let is_grid = is_verilog && subject.is_automaton && self.compiling.gives_size();
         let is_page = self.to == EmitFormat::Html && subject.is_automaton;
-        let has_boundary = is_grid || is_page || (self.to == EmitFormat::Rust && subject.is_automaton);
+        let has_boundary =
+            is_grid || is_page || (self.to == EmitFormat::Rust && subject.is_automaton);
         request.accept_if(&["c_abi"], self.to == EmitFormat::Rust, "is for --to rust");
         request.accept_if(
             &["view", "cone"],
             matches!(self.to, EmitFormat::Dot | EmitFormat::Svg),
             "is for --to dot and svg",
         );
-        request.accept_if(&["effort"], is_verilog || self.to == EmitFormat::Rust, "is for --to rust and verilog");
+        request.accept_if(
+            &["effort"],
+            is_verilog || self.to == EmitFormat::Rust,
+            "is for --to rust and verilog",
+        );
         request.accept_if(&["lut"], is_verilog, "is for --to verilog");
-        request.accept_if(&["board"], is_grid, "is for the Verilog of an automaton with a --size");
+        request.accept_if(
+            &["board"],
+            is_grid,
+            "is for the Verilog of an automaton with a --size",
+        );
         request.accept_if(
             &["boundary"],
             has_boundary,
@@ -83,19 +92,29 @@ impl EmitArgs {
         if is_page {
             request.accept(&["size", "alloc", "init", "seed", "update_probability"]);
         }
-        self.compiling.accept_for_verilog(request, subject, is_verilog, is_grid);
+        self.compiling
+            .accept_for_verilog(request, subject, is_verilog, is_grid);
 
-        let mut options = self.compiling.apply(&mut design, &self.source, None, has_boundary)?;
+        let mut options = self
+            .compiling
+            .apply(&mut design, &self.source, None, has_boundary)?;
         options.plan.lut = self.lut;
         options.plan.board = self.board;
         options.c_abi = self.c_abi;
         options.outputs = request.outputs().clone();
         work(move |_| {
             let Emitted { files, left_over } = self.emit(&design, options)?;
-            let names: Vec<String> = files.iter().map(|path| path.display().to_string()).collect();
+            let names: Vec<String> = files
+                .iter()
+                .map(|path| path.display().to_string())
+                .collect();
             let boundary = has_boundary.then_some(design.task.boundary);
             let edge = boundary.map_or(String::new(), |boundary| format!("; {boundary} boundary"));
-            let text = format!("{}wrote {}{edge}", left_over_text(&left_over), names.join(", "));
+            let text = format!(
+                "{}wrote {}{edge}",
+                left_over_text(&left_over),
+                names.join(", ")
+            );
             let gates = design.circuit.gate_count();
             Ok(Reply::new(
                 text,
@@ -126,7 +145,9 @@ impl EmitArgs {
         };
         match self.to {
             EmitFormat::Blif => destination.write(blif::write(design))?,
-            EmitFormat::Aiger => destination.write(aiger::write(design, files::extension(path) == "aag"))?,
+            EmitFormat::Aiger => {
+                destination.write(aiger::write(design, files::extension(path) == "aag"))?
+            }
             EmitFormat::Dot => destination.write(view.dot(circuit)?)?,
             EmitFormat::Svg => destination.write(view.svg(circuit)?.0)?,
             _ => {
@@ -135,6 +156,9 @@ impl EmitArgs {
                 destination.write(options.page(design, circuit, &summary)?)?;
             }
         }
-        Ok(Emitted { files: vec![path.clone()], left_over: Vec::new() })
+        Ok(Emitted {
+            files: vec![path.clone()],
+            left_over: Vec::new(),
+        })
     }
 }

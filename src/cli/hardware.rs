@@ -12,7 +12,8 @@ use gatefold::task::Start;
 use gatefold::train::{Recipe, RecipeKind};
 use std::path::PathBuf;
 
-/// What is compiled, as far as that decides which options take effect. A recipe tells it before it is trained.
+/// What is compiled, as far as that decides which options take effect. A recipe tells it before it
+/// is trained.
 #[derive(Clone, Copy)]
 pub struct Subject {
     pub is_automaton: bool,
@@ -33,7 +34,10 @@ impl Subject {
 
     pub fn of_recipe(recipe: &Recipe) -> Self {
         Self {
-            is_automaton: matches!(recipe.kind, RecipeKind::Automaton | RecipeKind::Eca | RecipeKind::Nuca),
+            is_automaton: matches!(
+                recipe.kind,
+                RecipeKind::Automaton | RecipeKind::Eca | RecipeKind::Nuca
+            ),
             has_several_rules: recipe.kind == RecipeKind::Nuca,
             has_picture: recipe.task.target.is_some() || recipe.task.drawing.is_some(),
         }
@@ -89,7 +93,12 @@ pub struct Compiling {
     #[arg(long, value_name = "N")]
     pipeline: Option<usize>,
     /// Put before every module's name, so that two designs can share a project
-    #[arg(long, default_value = "", hide_default_value = true, value_name = "TEXT")]
+    #[arg(
+        long,
+        default_value = "",
+        hide_default_value = true,
+        value_name = "TEXT"
+    )]
     prefix: String,
 }
 
@@ -98,21 +107,43 @@ impl Compiling {
     pub fn gives_size(&self) -> bool {
         self.size.is_some()
             || self.alloc.is_some()
-            || self.init.as_ref().is_some_and(|start| Start::named(start).is_none())
+            || self
+                .init
+                .as_ref()
+                .is_some_and(|start| Start::named(start).is_none())
     }
 
     /// Accepts the options of `build` and `synth`, which give every automaton a grid.
-    pub fn accept_for_build(&self, request: &mut Request, mut subject: Subject, names_visible: bool) {
+    pub fn accept_for_build(
+        &self,
+        request: &mut Request,
+        mut subject: Subject,
+        names_visible: bool,
+    ) {
         request.accept(&["effort"]);
-        request.accept_if(&["visible", "boundary"], subject.is_automaton, "is for an automaton");
+        request.accept_if(
+            &["visible", "boundary"],
+            subject.is_automaton,
+            "is for an automaton",
+        );
         subject.has_picture |= names_visible;
         self.accept_for_verilog(request, subject, true, subject.is_automaton);
     }
 
     /// Accepts the options that shape the Verilog, if there is any, and its grid, if it has one.
-    pub fn accept_for_verilog(&self, request: &mut Request, subject: Subject, is_verilog: bool, is_grid: bool) {
+    pub fn accept_for_verilog(
+        &self,
+        request: &mut Request,
+        subject: Subject,
+        is_verilog: bool,
+        is_grid: bool,
+    ) {
         request.accept_if(&["goal", "prefix", "seed"], is_verilog, "is for Verilog");
-        request.accept_if(&["pipeline"], is_verilog && !subject.is_automaton, "is for the Verilog of a classifier");
+        request.accept_if(
+            &["pipeline"],
+            is_verilog && !subject.is_automaton,
+            "is for the Verilog of a classifier",
+        );
         request.accept_if(
             &["size", "arch", "lanes", "ticks", "updates"],
             is_grid,
@@ -128,14 +159,20 @@ impl Compiling {
             is_grid && subject.has_picture,
             "is for a grid whose visible channels are known",
         );
-        let has_generator = is_grid && self.updates.is_none_or(|updates| updates == Updates::Generator);
+        let has_generator = is_grid
+            && self
+                .updates
+                .is_none_or(|updates| updates == Updates::Generator);
         request.accept_if(
             &["update_probability"],
             has_generator,
             "is for the Verilog of a grid with --updates generator",
         );
         let has_state = is_grid && self.arch != Some(Architecture::Stream);
-        let is_fixed = self.init.as_ref().is_none_or(|start| Start::named(start) != Some(Start::Random));
+        let is_fixed = self
+            .init
+            .as_ref()
+            .is_none_or(|start| Start::named(start) != Some(Start::Random));
         request.accept_if(
             &["init"],
             has_state && is_fixed,
@@ -143,7 +180,8 @@ impl Compiling {
         );
     }
 
-    /// The options for `design`, whose task takes on the chosen allocation and, if it `has_boundary`, the boundary.
+    /// The options for `design`, whose task takes on the chosen allocation and, if it
+    /// `has_boundary`, the boundary.
     pub fn apply(
         &self,
         design: &mut Design,
@@ -158,8 +196,15 @@ impl Compiling {
         }
         let mut power_on = None;
         if let Some(start) = &self.init {
-            let started =
-                flow::init(&design.circuit, &design.task, start, GridChoice { size, boundary: self.boundary })?;
+            let started = flow::init(
+                &design.circuit,
+                &design.task,
+                start,
+                GridChoice {
+                    size,
+                    boundary: self.boundary,
+                },
+            )?;
             size = started.size;
             design.task.boundary = started.boundary;
             design.task.boundary_is_unknown = started.boundary_is_unknown;
@@ -176,8 +221,13 @@ impl Compiling {
             architecture: self.arch.unwrap_or_default(),
             lanes: self.lanes,
             ticks: self.ticks,
-            updates: self.updates.or(self.update_probability.map(|_| Updates::Generator)).unwrap_or(Updates::All),
-            chance: self.update_probability.unwrap_or(design.task.update_probability),
+            updates: self
+                .updates
+                .or(self.update_probability.map(|_| Updates::Generator))
+                .unwrap_or(Updates::All),
+            chance: self
+                .update_probability
+                .unwrap_or(design.task.update_probability),
             seed: self.seed,
             load_rules: self.load_rules,
             scanned: shown.filter(|_| self.read_visible),
@@ -189,6 +239,14 @@ impl Compiling {
             .file_name()
             .filter(|_| title.contains('.'))
             .map_or(title.into(), |name| name.to_string_lossy().into());
-        Ok(Build { title, effort: self.effort, goal: self.goal, visible, plan, power_on, ..Build::default() })
+        Ok(Build {
+            title,
+            effort: self.effort,
+            goal: self.goal,
+            visible,
+            plan,
+            power_on,
+            ..Build::default()
+        })
     }
 }

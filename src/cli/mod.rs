@@ -1,4 +1,5 @@
-//! Arguments, progress and messages. Each command has a file, and calls the library for everything else.
+//! Arguments, progress and messages. Each command has a file, and calls the library for everything
+//! else.
 
 mod bar;
 mod board;
@@ -106,7 +107,11 @@ struct Reply {
 
 impl Reply {
     fn new(text: impl ToString, json: impl serde::Serialize) -> Self {
-        Self { text: text.to_string(), json: json!(json), succeeded: true }
+        Self {
+            text: text.to_string(),
+            json: json!(json),
+            succeeded: true,
+        }
     }
 
     fn succeeding_if(self, succeeded: bool) -> Self {
@@ -125,16 +130,31 @@ fn completions(shell: clap_complete::Shell) -> Reply {
 fn elementary_rules(list: &str) -> Result<Vec<u8>> {
     let number = |rule| match rule {
         gatefold::task::Rule::Elementary(number) => Ok(number),
-        other => Err(Error::new(format!("{other} is not an elementary rule such as W30"))),
+        other => Err(Error::new(format!(
+            "{other} is not an elementary rule such as W30"
+        ))),
     };
-    gatefold::task::Rule::list(list)?.into_iter().map(number).collect()
+    gatefold::task::Rule::list(list)?
+        .into_iter()
+        .map(number)
+        .collect()
 }
 
-fn run(cli: Cli, command: &clap::Command, matches: &ArgMatches, progress: Progress) -> Result<Reply> {
+fn run(
+    cli: Cli,
+    command: &clap::Command,
+    matches: &ArgMatches,
+    progress: Progress,
+) -> Result<Reply> {
     if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Error::new)?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .map_err(Error::new)?;
     }
-    let chosen = matches.subcommand().and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)));
+    let chosen = matches
+        .subcommand()
+        .and_then(|(name, matches)| Some((command.find_subcommand(name)?, matches)));
     let (command, matches) = chosen.ok_or_else(|| Error::new("no command was given"))?;
     let mut request = Request::new(command, matches)?;
     let work = cli.command.plan(&mut request)?;
@@ -147,9 +167,15 @@ fn print(mut outcome: Reply, notices: Vec<String>, as_json: bool) -> Result<bool
     if let Some(fields) = outcome.json.as_object_mut().filter(|_| !notices.is_empty()) {
         fields.insert("notices".into(), notices.into());
     }
-    let text = if as_json { format!("{:#}", outcome.json) } else { outcome.text };
+    let text = if as_json {
+        format!("{:#}", outcome.json)
+    } else {
+        outcome.text
+    };
     match writeln!(std::io::stdout(), "{}", text.trim_end()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("standard output: {cause}"))),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("standard output: {cause}")))
+        }
         _ => Ok(outcome.succeeded),
     }
 }
@@ -171,10 +197,16 @@ pub fn main() -> ExitCode {
             _ = writeln!(
                 std::io::stderr(),
                 "error: {error}{}",
-                error.help().map_or(String::new(), |help| format!("\nhelp: {help}"))
+                error
+                    .help()
+                    .map_or(String::new(), |help| format!("\nhelp: {help}"))
             );
             if as_json {
-                _ = writeln!(std::io::stdout(), "{:#}", json!({ "error": error.to_string(), "help": error.help() }));
+                _ = writeln!(
+                    std::io::stdout(),
+                    "{:#}",
+                    json!({ "error": error.to_string(), "help": error.help() })
+                );
             }
             ExitCode::from(if error.is_miss() { 1 } else { 2 })
         }

@@ -40,10 +40,16 @@ impl NetworkArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let rules = super::elementary_rules(&self.rules)?;
         let mut plain = formats::load(&self.rules)?;
-        self.alloc.iter().try_for_each(|allocation| flow::allocate(&mut plain, allocation, self.size, self.seed))?;
+        self.alloc.iter().try_for_each(|allocation| {
+            flow::allocate(&mut plain, allocation, self.size, self.seed)
+        })?;
         let is_shifting = matches!(plain.task.allocation, Some(Allocation::Shifting(_)));
         request.accept(&["omega", "alloc"]);
-        request.accept_if(&["size", "seed", "dense"], self.alloc.is_some(), "is for an --alloc");
+        request.accept_if(
+            &["size", "seed", "dense"],
+            self.alloc.is_some(),
+            "is for an --alloc",
+        );
         request.accept_if(&["steps"], is_shifting, "is for --alloc shifting");
         files::check_extension(&self.output, "a model", &["json"])?;
         let destination = request.outputs().file(&self.output)?;
@@ -57,10 +63,29 @@ impl NetworkArgs {
             .iter()
             .map(|allocation| Selection::layers(rules.len(), allocation, self.steps, self.dense))
             .next();
-        let layers = Layers::construct(rules, self.omega, selection.transpose()?.unwrap_or_default())?;
-        let (parameters, ticks) = (layers.parameters(), Some(layers.selection.len()).filter(|&ticks| ticks > 1));
-        let model = Model { body: Body::Layers(Box::new(layers)), record: None };
-        formats::write(&Design::of_model(model, Task { ticks, ..Task::default() })?, destination)?;
+        let layers = Layers::construct(
+            rules,
+            self.omega,
+            selection.transpose()?.unwrap_or_default(),
+        )?;
+        let (parameters, ticks) = (
+            layers.parameters(),
+            Some(layers.selection.len()).filter(|&ticks| ticks > 1),
+        );
+        let model = Model {
+            body: Body::Layers(Box::new(layers)),
+            record: None,
+        };
+        formats::write(
+            &Design::of_model(
+                model,
+                Task {
+                    ticks,
+                    ..Task::default()
+                },
+            )?,
+            destination,
+        )?;
         Ok(Reply::new(
             format!("{parameters} parameters; wrote {}", self.output.display()),
             serde_json::json!({ "parameters": parameters }),

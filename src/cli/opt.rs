@@ -33,27 +33,63 @@ impl OptArgs {
         work(move |progress| self.optimise(&source, &destination, progress))
     }
 
-    fn optimise(&self, source: &Design, destination: &Destination, progress: Progress) -> Result<Reply> {
+    fn optimise(
+        &self,
+        source: &Design,
+        destination: &Destination,
+        progress: Progress,
+    ) -> Result<Reply> {
         // A netlist keeps every output bit, so that other tools can compare it with its source.
-        let keeps_bits = formats::is_netlist(&self.output) && source.circuit.ports().network().is_ok();
-        let given = if keeps_bits { source.circuit.clone().without_scores() } else { source.circuit.clone() };
-        let Optimised { circuit, savings, verdict } = optimise(&given, self.visible.as_deref(), self.effort, progress)?;
-        let circuit = if keeps_bits { source.circuit.with_logic(circuit.logic().clone()) } else { circuit };
+        let keeps_bits =
+            formats::is_netlist(&self.output) && source.circuit.ports().network().is_ok();
+        let given = if keeps_bits {
+            source.circuit.clone().without_scores()
+        } else {
+            source.circuit.clone()
+        };
+        let Optimised {
+            circuit,
+            savings,
+            verdict,
+        } = optimise(&given, self.visible.as_deref(), self.effort, progress)?;
+        let circuit = if keeps_bits {
+            source.circuit.with_logic(circuit.logic().clone())
+        } else {
+            circuit
+        };
         let (before, gates) = (source.circuit.gate_count(), circuit.gate_count());
-        let channels = circuit.ports().automaton().ok().map(|automaton| automaton.channels.len());
+        let channels = circuit
+            .ports()
+            .automaton()
+            .ok()
+            .map(|automaton| automaton.channels.len());
         let proved = verdict == Verdict::Proved;
         if proved {
-            formats::write(&Design::of_circuit(circuit, source.task.keeping(self.visible.as_deref()))?, destination)?;
+            formats::write(
+                &Design::of_circuit(circuit, source.task.keeping(self.visible.as_deref()))?,
+                destination,
+            )?;
         }
         let kept = channels
             .filter(|_| self.visible.is_some())
             .map_or(String::new(), |channels| format!(", {channels} channels"));
-        let written = if proved { format!("wrote {}", self.output.display()) } else { "nothing was written".into() };
+        let written = if proved {
+            format!("wrote {}", self.output.display())
+        } else {
+            "nothing was written".into()
+        };
         let mut json = json!(verdict);
-        (json["gates_before"], json["gates"], json["channels"], json["passes"]) =
-            (json!(before), json!(gates), json!(channels), json!(savings));
+        (
+            json["gates_before"],
+            json["gates"],
+            json["channels"],
+            json["passes"],
+        ) = (json!(before), json!(gates), json!(channels), json!(savings));
         Ok(Reply::new(
-            format!("{before} to {gates} gates{kept} ({}); {verdict}\n{written}", Pass::savings_text(&savings)),
+            format!(
+                "{before} to {gates} gates{kept} ({}); {verdict}\n{written}",
+                Pass::savings_text(&savings)
+            ),
             json,
         )
         .succeeding_if(proved))

@@ -28,10 +28,26 @@ impl PredictArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let design = request.source(&self.source)?;
         request.accept(&["header"]);
-        request.accept_if(&["any_range"], design.task.encoder.is_some(), "is for a model that takes raw values");
-        let Self { inputs, output, header, any_range, .. } = self;
-        let predict =
-            Predict { inputs, output, header, any_range, outputs: request.outputs().clone(), ..Predict::default() };
+        request.accept_if(
+            &["any_range"],
+            design.task.encoder.is_some(),
+            "is for a model that takes raw values",
+        );
+        let Self {
+            inputs,
+            output,
+            header,
+            any_range,
+            ..
+        } = self;
+        let predict = Predict {
+            inputs,
+            output,
+            header,
+            any_range,
+            outputs: request.outputs().clone(),
+            ..Predict::default()
+        };
         work(move |progress| {
             let rows = predict.run(&design, progress)?;
             let text = format!("wrote {rows} rows to {}", predict.output.display());

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 /// Remove gates and channels while a circuit still does a recipe's task
 #[derive(clap::Args)]
-#[command(after_help = "Example: gatefold prune big.blif --task lizard --target cat.png -o small.json")]
+#[command(
+    after_help = "Example: gatefold prune big.blif --task lizard --target cat.png -o small.json"
+)]
 pub struct PruneArgs {
     /// What to prune
     source: String,
@@ -36,10 +38,23 @@ impl PruneArgs {
         let began = Instant::now();
         request.accept(&["target", "seed", "time_limit", "resume"]);
         let source = request.source(&self.source)?;
-        let recipe = request.recipe(&self.task, |recipe| recipe.task.swap(None, self.target, None))?;
+        let recipe = request.recipe(&self.task, |recipe| {
+            recipe.task.swap(None, self.target, None)
+        })?;
         let file = ModelFile::claim(request, &self.output)?;
-        let Self { seed, time_limit, resume, .. } = self;
-        let options = Options { seed, time_limit, resume, checkpoint: file.checkpoint(), ..Options::default() };
+        let Self {
+            seed,
+            time_limit,
+            resume,
+            ..
+        } = self;
+        let options = Options {
+            seed,
+            time_limit,
+            resume,
+            checkpoint: file.checkpoint(),
+            ..Options::default()
+        };
         work(move |progress| file.save(&train::prune(&source, &recipe, &options, progress)?, began))
     }
 }

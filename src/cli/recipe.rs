@@ -22,7 +22,13 @@ impl RecipeArgs {
             return Ok(Reply::new(text, json!({ "recipe": text })));
         }
         let line = |(name, text): &(&str, &str)| {
-            format!("{name:20}{}\n", text.split(['.', '\n']).next().unwrap_or("").trim_start_matches("# "))
+            format!(
+                "{name:20}{}\n",
+                text.split(['.', '\n'])
+                    .next()
+                    .unwrap_or("")
+                    .trim_start_matches("# ")
+            )
         };
         Ok(Reply::new(
             PRESETS.iter().map(line).collect::<String>(),

@@ -1,8 +1,8 @@
 //! What the user gave, before any of it is acted on.
 //!
-//! A command first plans: it loads its sources, claims its files, and accepts the options that take effect in this case.
-//! Only then does its work start, and only if it has accepted every option that was given. So an option that no command
-//! accepts is refused, and none can be ignored.
+//! A command first plans: it loads its sources, claims its files, and accepts the options that take
+//! effect in this case. Only then does its work start, and only if it has accepted every option
+//! that was given. So an option that no command accepts is refused, and none can be ignored.
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
@@ -35,7 +35,11 @@ pub struct Request {
 
 impl Request {
     pub fn new(command: &Command, matches: &ArgMatches) -> Result<Self> {
-        let mut request = Self { pending: Vec::new(), known: Vec::new(), outputs: Outputs::default() };
+        let mut request = Self {
+            pending: Vec::new(),
+            known: Vec::new(),
+            outputs: Outputs::default(),
+        };
         for argument in command.get_arguments() {
             let id = argument.get_id().as_str();
             request.known.push(id.into());
@@ -49,9 +53,15 @@ impl Request {
             {
                 request.outputs.reads(path)?;
             }
-            if let Some(flag) = argument.get_long().filter(|_| !argument.is_required_set() && !UNIVERSAL.contains(&id))
+            if let Some(flag) = argument
+                .get_long()
+                .filter(|_| !argument.is_required_set() && !UNIVERSAL.contains(&id))
             {
-                request.pending.push(Pending { id: id.into(), flag: flag.into(), reason: None });
+                request.pending.push(Pending {
+                    id: id.into(),
+                    flag: flag.into(),
+                    reason: None,
+                });
             }
         }
         if matches.get_flag("force") {
@@ -67,9 +77,18 @@ impl Request {
 
     /// Accepts them if they `take_effect`. Otherwise `reason` says when they would.
     pub fn accept_if(&mut self, ids: &[&str], take_effect: bool, reason: &'static str) {
-        debug_assert!(ids.iter().all(|id| self.known.iter().any(|known| known == id)), "{ids:?}");
-        self.pending.retain(|option| !take_effect || !ids.contains(&option.id.as_str()));
-        for option in self.pending.iter_mut().filter(|option| ids.contains(&option.id.as_str())) {
+        debug_assert!(
+            ids.iter()
+                .all(|id| self.known.iter().any(|known| known == id)),
+            "{ids:?}"
+        );
+        self.pending
+            .retain(|option| !take_effect || !ids.contains(&option.id.as_str()));
+        for option in self
+            .pending
+            .iter_mut()
+            .filter(|option| ids.contains(&option.id.as_str()))
+        {
             option.reason.get_or_insert(reason);
         }
     }
@@ -81,7 +100,9 @@ impl Request {
     }
 
     pub fn source(&mut self, source: &str) -> Result<Design> {
-        formats::files_of(source).into_iter().try_for_each(|file| self.outputs.reads(file))?;
+        formats::files_of(source)
+            .into_iter()
+            .try_for_each(|file| self.outputs.reads(file))?;
         formats::load(source)
     }
 
@@ -92,13 +113,18 @@ impl Request {
         if Recipe::preset_text(name).is_none() {
             self.outputs.reads(Path::new(name))?;
         }
-        recipe.files().iter().try_for_each(|file| self.outputs.reads(file))?;
+        recipe
+            .files()
+            .iter()
+            .try_for_each(|file| self.outputs.reads(file))?;
         Ok(recipe)
     }
 
     /// Refuses the first option that was given and not accepted.
     pub fn check_all_accepted(&self) -> Result<()> {
-        let Some(Pending { flag, reason, .. }) = self.pending.first() else { return Ok(()) };
+        let Some(Pending { flag, reason, .. }) = self.pending.first() else {
+            return Ok(());
+        };
         let reason = reason.map_or(String::new(), |reason| format!(": it {reason}"));
         Err(Error::new(format!("--{flag} has no effect here{reason}")).with_help("leave it out"))
     }

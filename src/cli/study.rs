@@ -29,11 +29,17 @@ impl StudyArgs {
 
     fn study(self, progress: Progress) -> Result<Reply> {
         let (mut text, mut results, runs) = (String::new(), Vec::new(), 256 * self.seeds as usize);
-        for &method in Method::value_variants().iter().filter(|&&method| self.method.is_none_or(|only| only == method))
+        for &method in Method::value_variants()
+            .iter()
+            .filter(|&&method| self.method.is_none_or(|only| only == method))
         {
             let began = Instant::now();
             let by_rule = eca::study(method, self.seeds as usize, self.iterations, progress);
-            let (exact, seconds, name) = (by_rule.iter().sum::<usize>(), began.elapsed().as_secs_f64(), json!(method));
+            let (exact, seconds, name) = (
+                by_rule.iter().sum::<usize>(),
+                began.elapsed().as_secs_f64(),
+                json!(method),
+            );
             let never: Vec<usize> = (0..256).filter(|&rule| by_rule[rule] == 0).collect();
             let share = 100.0 * exact as f64 / runs as f64;
             text += &format!(

@@ -23,7 +23,8 @@ pub struct SynthArgs {
     /// Leave the serial link out
     #[arg(long)]
     bare: bool,
-    /// A .pcf file with your own pins. Without it, only a design with the serial link gets a bitstream
+    /// A .pcf file with your own pins. Without it, only a design with the serial link gets a
+    /// bitstream
     #[arg(long, alias = "pcf", value_name = "FILE")]
     pins: Option<PathBuf>,
     /// Drop the channels that can never affect these
@@ -45,15 +46,31 @@ impl SynthArgs {
             is_routed && subject.is_automaton,
             "is for an automaton on --part hx8k or up5k",
         );
-        self.compiling.accept_for_build(request, subject, self.visible.is_some());
+        self.compiling
+            .accept_for_build(request, subject, self.visible.is_some());
 
-        let mut build = self.compiling.apply(&mut design, &self.source, self.visible, true)?;
-        let Plan { architecture, lanes, ticks, .. } = build.plan;
-        let can_link = subject.is_automaton && architecture != Architecture::Stream && (lanes, ticks) == (1, 1);
+        let mut build = self
+            .compiling
+            .apply(&mut design, &self.source, self.visible, true)?;
+        let Plan {
+            architecture,
+            lanes,
+            ticks,
+            ..
+        } = build.plan;
+        let can_link = subject.is_automaton
+            && architecture != Architecture::Stream
+            && (lanes, ticks) == (1, 1);
         build.plan.board = can_link && is_routed && !self.bare;
         build.outputs = request.outputs().clone();
         let choose_architecture = self.compiling.arch.is_none();
-        let options = Synth { build, part: self.part, choose_architecture, largest: self.largest, pins: self.pins };
+        let options = Synth {
+            build,
+            part: self.part,
+            choose_architecture,
+            largest: self.largest,
+            pins: self.pins,
+        };
         work(move |progress| {
             let summary = flow::synth(&design, &options, &self.output, progress)?;
             let text = format!("{summary}wrote {}", self.output.display());

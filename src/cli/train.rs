@@ -91,7 +91,8 @@ pub struct Learning {
 }
 
 pub fn seconds(text: &str) -> Result<Duration> {
-    Duration::try_from_secs_f64(text.trim_end_matches('s').parse().map_err(Error::new)?).map_err(Error::new)
+    Duration::try_from_secs_f64(text.trim_end_matches('s').parse().map_err(Error::new)?)
+        .map_err(Error::new)
 }
 
 /// A training that is ready to start.
@@ -104,30 +105,73 @@ pub struct Planned {
 impl Planned {
     pub fn run(&self, progress: Progress) -> Result<Design> {
         match self.seeds {
-            Some(seeds) => train::best_of_seeds(&self.recipe, &self.options, seeds.into(), progress),
+            Some(seeds) => {
+                train::best_of_seeds(&self.recipe, &self.options, seeds.into(), progress)
+            }
             None => train::train(&self.recipe, &self.options, progress),
         }
     }
 }
 
 impl Learning {
-    /// Accepts the options that a recipe of this kind reads. `None` stands for a source, which reads none.
+    /// Accepts the options that a recipe of this kind reads. `None` stands for a source, which
+    /// reads none.
     fn accept(request: &mut Request, kind: Option<RecipeKind>) {
         use RecipeKind::{Automaton, Classifier, Eca, Nuca, Table};
         let mut accept = |ids: &[&str], kinds: &[RecipeKind], reason| match kind {
             Some(kind) => request.accept_if(ids, kinds.contains(&kind), reason),
-            None => request.accept_if(ids, false, "is for a recipe; `gatefold recipe` lists the presets"),
+            None => request.accept_if(
+                ids,
+                false,
+                "is for a recipe; `gatefold recipe` lists the presets",
+            ),
         };
-        accept(&["rule", "paper"], &[Automaton, Eca], "is for a recipe that learns a rule or a picture");
-        accept(&["target"], &[Automaton], "is for a recipe that learns a picture");
-        accept(&["data"], &[Automaton, Nuca, Classifier, Table], "is not for eca, which learns from --rule");
-        accept(&["label", "labels", "classes", "test", "test_labels"], &[Classifier], "is for a classifier");
-        accept(&["header"], &[Classifier, Table], "is for a classifier or a truth table");
+        accept(
+            &["rule", "paper"],
+            &[Automaton, Eca],
+            "is for a recipe that learns a rule or a picture",
+        );
+        accept(
+            &["target"],
+            &[Automaton],
+            "is for a recipe that learns a picture",
+        );
+        accept(
+            &["data"],
+            &[Automaton, Nuca, Classifier, Table],
+            "is not for eca, which learns from --rule",
+        );
+        accept(
+            &["label", "labels", "classes", "test", "test_labels"],
+            &[Classifier],
+            "is for a classifier",
+        );
+        accept(
+            &["header"],
+            &[Classifier, Table],
+            "is for a classifier or a truth table",
+        );
         accept(&["method"], &[Eca], "is for eca");
-        accept(&["iterations"], &[Automaton, Eca, Classifier, Table], "is for a learner that takes gradient steps");
-        accept(&["from"], &[Automaton, Classifier], "is for a logic automaton or a classifier");
-        accept(&["resume"], &[Automaton, Classifier, Table], "is for a learner that keeps a checkpoint");
-        accept(&["seeds", "time_limit"], &[Automaton, Eca, Nuca, Classifier, Table], "");
+        accept(
+            &["iterations"],
+            &[Automaton, Eca, Classifier, Table],
+            "is for a learner that takes gradient steps",
+        );
+        accept(
+            &["from"],
+            &[Automaton, Classifier],
+            "is for a logic automaton or a classifier",
+        );
+        accept(
+            &["resume"],
+            &[Automaton, Classifier, Table],
+            "is for a learner that keeps a checkpoint",
+        );
+        accept(
+            &["seeds", "time_limit"],
+            &[Automaton, Eca, Nuca, Classifier, Table],
+            "",
+        );
     }
 
     /// Says why these options do not apply to a source.
@@ -136,23 +180,39 @@ impl Learning {
     }
 
     /// Loads the recipe `name`, with these options in it.
-    pub fn plan(&self, request: &mut Request, name: &str, boundary: Option<Boundary>, seed: u64) -> Result<Planned> {
+    pub fn plan(
+        &self,
+        request: &mut Request,
+        name: &str,
+        boundary: Option<Boundary>,
+        seed: u64,
+    ) -> Result<Planned> {
         let recipe = request.recipe(name, |recipe| self.edit(recipe, boundary))?;
         Self::accept(request, Some(recipe.kind));
         let options = Options {
             seed,
             iterations: self.iterations,
             paper: self.paper,
-            from: self.from.as_deref().map(|from| request.source(from)).transpose()?,
+            from: self
+                .from
+                .as_deref()
+                .map(|from| request.source(from))
+                .transpose()?,
             time_limit: self.time_limit,
             checkpoint: None,
             resume: self.resume,
         };
-        Ok(Planned { recipe, options, seeds: self.seeds })
+        Ok(Planned {
+            recipe,
+            options,
+            seeds: self.seeds,
+        })
     }
 
     fn edit(&self, recipe: &mut Recipe, boundary: Option<Boundary>) {
-        recipe.task.swap(self.rule, self.target.clone(), self.data.clone());
+        recipe
+            .task
+            .swap(self.rule, self.target.clone(), self.data.clone());
         recipe.task.boundary = boundary.or(recipe.task.boundary);
         recipe.eca.method = self.method.unwrap_or(recipe.eca.method);
         let classifier = &mut recipe.classifier;
@@ -180,7 +240,11 @@ impl ModelFile {
     pub fn claim(request: &mut Request, path: &Path) -> Result<Self> {
         let destination = formats::claim(request.outputs(), path)?;
         let outputs = request.outputs().clone();
-        Ok(Self { destination, checkpoint: Checkpoint::beside(path, &outputs), outputs })
+        Ok(Self {
+            destination,
+            checkpoint: Checkpoint::beside(path, &outputs),
+            outputs,
+        })
     }
 
     /// A device has no place beside it.
@@ -199,12 +263,16 @@ impl ModelFile {
 }
 
 pub fn outcome_of_training(design: &Design, saved: &Saved, began: Instant) -> Result<Reply> {
-    let training = TrainingSummary::of(design).ok_or_else(|| Error::new("the model has no record of its training"))?;
+    let training = TrainingSummary::of(design)
+        .ok_or_else(|| Error::new("the model has no record of its training"))?;
     let seconds = began.elapsed().as_secs_f64();
     let mut json = json!(training);
     json["seconds"] = seconds.into();
     json["saved"] = json!(saved);
-    Ok(Reply::new(format!("{training}\n{saved} after {seconds:.1} s"), json).succeeding_if(training.record.succeeded))
+    Ok(
+        Reply::new(format!("{training}\n{saved} after {seconds:.1} s"), json)
+            .succeeding_if(training.record.succeeded),
+    )
 }
 
 pub fn claim_plot(request: &mut Request, path: &Path) -> Result<Destination> {
@@ -216,7 +284,9 @@ pub fn claim_plot(request: &mut Request, path: &Path) -> Result<Destination> {
 impl TrainArgs {
     pub fn plan(self, request: &mut Request) -> Result<Work> {
         let began = Instant::now();
-        let mut training = self.learning.plan(request, &self.recipe, self.boundary, self.seed)?;
+        let mut training = self
+            .learning
+            .plan(request, &self.recipe, self.boundary, self.seed)?;
         let kind = training.recipe.kind;
         request.accept(&["seed"]);
         request.accept_if(
@@ -224,16 +294,26 @@ impl TrainArgs {
             !matches!(kind, RecipeKind::Classifier | RecipeKind::Table),
             "is for an automaton",
         );
-        request.accept_if(&["plot"], kind != RecipeKind::Nuca, "is for a learner that takes gradient steps");
+        request.accept_if(
+            &["plot"],
+            kind != RecipeKind::Nuca,
+            "is for a learner that takes gradient steps",
+        );
         let file = ModelFile::claim(request, &self.output)?;
-        let plot = self.plot.as_deref().map(|path| claim_plot(request, path)).transpose()?;
+        let plot = self
+            .plot
+            .as_deref()
+            .map(|path| claim_plot(request, path))
+            .transpose()?;
         training.options.checkpoint = file.checkpoint();
         work(move |progress| {
             let design = training.run(progress)?;
             let mut outcome = file.save(&design, began)?;
             match plot.map(|plot| (plot, plots::training(&design))) {
                 Some((plot, Some(drawing))) => plot.write(drawing)?,
-                Some(_) => outcome.text += "\nno plot was written, as this training took no gradient steps",
+                Some(_) => {
+                    outcome.text += "\nno plot was written, as this training took no gradient steps"
+                }
                 None => {}
             }
             Ok(outcome)

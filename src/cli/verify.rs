@@ -32,10 +32,18 @@ impl VerifyArgs {
         }
         let other = request.source(&self.other)?;
         work(move |_| {
-            source.task.check_same_inputs(&other.task).map_err(Error::into_miss)?;
-            let verdict = prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize).map_err(
-                |cause| Error::new(format!("{} and {} cannot be compared: {cause}", self.source, self.other)),
-            )?;
+            source
+                .task
+                .check_same_inputs(&other.task)
+                .map_err(Error::into_miss)?;
+            let verdict =
+                prove::equivalent_within(&source.circuit, &other.circuit, self.conflicts as usize)
+                    .map_err(|cause| {
+                        Error::new(format!(
+                            "{} and {} cannot be compared: {cause}",
+                            self.source, self.other
+                        ))
+                    })?;
             Ok(Reply::new(&verdict, &verdict).succeeding_if(verdict == Verdict::Proved))
         })
     }

@@ -32,15 +32,37 @@ pub struct Board {
 }
 
 impl Board {
-    /// Opens a serial port, and asks the board what it holds. `patience` is how long an answer may be late.
+    /// Opens a serial port, and asks the board what it holds. `patience` is how long an answer may
+    /// be late.
     pub fn open(path: &str, patience: Duration) -> Result<Self> {
-        let port = serialport::new(path, BAUD).open().map_err(Error::new).at(path)?;
-        port.clear(serialport::ClearBuffer::Input).map_err(Error::new).at(path)?;
-        let mut board = Self { port, patience, about: About { size: Size { width: 1, height: 1 }, channels: 1 } };
+        let port = serialport::new(path, BAUD)
+            .open()
+            .map_err(Error::new)
+            .at(path)?;
+        port.clear(serialport::ClearBuffer::Input)
+            .map_err(Error::new)
+            .at(path)?;
+        let mut board = Self {
+            port,
+            patience,
+            about: About {
+                size: Size {
+                    width: 1,
+                    height: 1,
+                },
+                channels: 1,
+            },
+        };
         let answer = board.ask(b"I", 8, 0.0).at(path)?;
         let number = |at: usize| usize::from(u16::from_le_bytes([answer[at], answer[at + 1]]));
-        ensure!(answer.starts_with(b"G\x01") && number(6) > 0, "{path}: the answer is not that of a gatefold board");
-        board.about = About { size: Size::new(number(2), number(4))?, channels: number(6) };
+        ensure!(
+            answer.starts_with(b"G\x01") && number(6) > 0,
+            "{path}: the answer is not that of a gatefold board"
+        );
+        board.about = About {
+            size: Size::new(number(2), number(4))?,
+            channels: number(6),
+        };
         States::zeros(1, board.about.size, board.about.channels).at(path)?;
         Ok(board)
     }
@@ -48,18 +70,27 @@ impl Board {
     /// `seconds` is how long the board should need, beyond the time on the wire.
     fn ask(&mut self, request: &[u8], length: usize, seconds: f64) -> Result<Vec<u8>> {
         let on_wire = request.len() as f64 * 10.0 / f64::from(BAUD);
-        self.port.set_timeout(self.patience + Duration::from_secs_f64(seconds + on_wire)).map_err(Error::new)?;
+        self.port
+            .set_timeout(self.patience + Duration::from_secs_f64(seconds + on_wire))
+            .map_err(Error::new)?;
         let mut answer = vec![0; length];
-        match self.port.write_all(request).and_then(|()| self.port.read_exact(&mut answer)) {
-            Err(cause) if cause.kind() == ErrorKind::TimedOut => {
-                Err(error!("the board does not answer"; "load board.bin, and use the board's second serial port"))
-            }
+        match self
+            .port
+            .write_all(request)
+            .and_then(|()| self.port.read_exact(&mut answer))
+        {
+            Err(cause) if cause.kind() == ErrorKind::TimedOut => Err(
+                error!("the board does not answer"; "load board.bin, and use the board's second serial port"),
+            ),
             result => Ok(result.map(|()| answer)?),
         }
     }
 
     fn command(&mut self, request: &[u8], seconds: f64) -> Result<()> {
-        ensure!(self.ask(request, 1, seconds)? == b"K", "the board's answer is garbled");
+        ensure!(
+            self.ask(request, 1, seconds)? == b"K",
+            "the board's answer is garbled"
+        );
         Ok(())
     }
 
@@ -82,7 +113,10 @@ impl Board {
     pub fn step(&mut self, ticks: u32) -> Result<()> {
         // A frame takes about a clock for each cell and each cell of its margin.
         let clocks = (self.about.size.width + 2) * (self.about.size.height + 4) + 16;
-        self.command(&[&b"S"[..], &ticks.to_le_bytes()].concat(), f64::from(ticks) * clocks as f64 / HERTZ)
+        self.command(
+            &[&b"S"[..], &ticks.to_le_bytes()].concat(),
+            f64::from(ticks) * clocks as f64 / HERTZ,
+        )
     }
 
     /// The board's state.
@@ -92,7 +126,11 @@ impl Board {
         let values = bytes
             .chunks(channels.div_ceil(8))
             .flat_map(|cell| (0..channels).map(|channel| cell[channel / 8] >> (channel % 8) & 1));
-        Ok(States { size, channels, values: values.collect() })
+        Ok(States {
+            size,
+            channels,
+            values: values.collect(),
+        })
     }
 }
 

@@ -46,8 +46,14 @@ pub struct Build {
 }
 
 impl Build {
-    /// Claims `folder` for [`build`]. A caller that trains first calls this to be refused before it does.
-    pub fn claim(outputs: &Outputs, folder: &Path, with_model: bool, c_abi: bool) -> Result<Folder> {
+    /// Claims `folder` for [`build`]. A caller that trains first calls this to be refused before it
+    /// does.
+    pub fn claim(
+        outputs: &Outputs,
+        folder: &Path,
+        with_model: bool,
+        c_abi: bool,
+    ) -> Result<Folder> {
         let mut names = vec!["circuit.json", "circuit.dot", "kernel.rs", "report.html"];
         names.extend(with_model.then_some(MODEL_NAME));
         names.extend(c_abi.then_some("kernel.h"));
@@ -57,10 +63,15 @@ impl Build {
     /// `task` with this boundary and start.
     fn task_of(&self, task: &Task) -> Task {
         let start = self.power_on.clone().unwrap_or_else(|| task.start.clone());
-        Task { boundary: self.plan.boundary, start, ..task.keeping(self.visible.as_deref()) }
+        Task {
+            boundary: self.plan.boundary,
+            start,
+            ..task.keeping(self.visible.as_deref())
+        }
     }
 
-    /// The page for `circuit`, which was made from `source`. It runs at the size and update probability chosen here.
+    /// The page for `circuit`, which was made from `source`. It runs at the size and update
+    /// probability chosen here.
     pub fn page(&self, source: &Design, circuit: &Circuit, summary: &Summary) -> Result<String> {
         let mut task = self.task_of(&source.task);
         if let Some(size) = self.plan.size {
@@ -74,7 +85,11 @@ impl Build {
     }
 
     pub(super) fn target(&self, plan: &Plan) -> Target {
-        Target { width: plan.lut, goal: self.goal, effort: self.effort }
+        Target {
+            width: plan.lut,
+            goal: self.goal,
+            effort: self.effort,
+        }
     }
 }
 
@@ -92,39 +107,93 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// Optimises the source.
-    pub fn start(source: &'a Design, options: &'a Build, folder: Folder, progress: Progress<'a>) -> Result<Self> {
+    pub fn start(
+        source: &'a Design,
+        options: &'a Build,
+        folder: Folder,
+        progress: Progress<'a>,
+    ) -> Result<Self> {
         let stage_began = Instant::now();
-        let optimised = optimise(&source.circuit, options.visible.as_deref(), options.effort, progress)?;
+        let optimised = optimise(
+            &source.circuit,
+            options.visible.as_deref(),
+            options.effort,
+            progress,
+        )?;
         let task = options.task_of(&source.task);
-        let mut summary =
-            Summary { training: options.training_seconds.and(TrainingSummary::of(source)), ..Summary::default() };
+        let mut summary = Summary {
+            training: options.training_seconds.and(TrainingSummary::of(source)),
+            ..Summary::default()
+        };
         if let Some((training, seconds)) = summary.training.as_ref().zip(options.training_seconds) {
-            summary.stages.push(Stage { name: "train", seconds, result: training.to_string() });
+            summary.stages.push(Stage {
+                name: "train",
+                seconds,
+                result: training.to_string(),
+            });
         }
         summary.set_gates(&source.circuit, &optimised.circuit);
-        summary.boundary = source.circuit.ports().automaton().ok().map(|_| task.boundary);
-        let result =
-            format!("{} to {} gates ({})", summary.gates_before, summary.gates, Pass::savings_text(&optimised.savings));
-        let mut job =
-            Self { source, options, folder, circuit: optimised.circuit, task, summary, progress, stage_began };
+        summary.boundary = source
+            .circuit
+            .ports()
+            .automaton()
+            .ok()
+            .map(|_| task.boundary);
+        let result = format!(
+            "{} to {} gates ({})",
+            summary.gates_before,
+            summary.gates,
+            Pass::savings_text(&optimised.savings)
+        );
+        let mut job = Self {
+            source,
+            options,
+            folder,
+            circuit: optimised.circuit,
+            task,
+            summary,
+            progress,
+            stage_began,
+        };
         job.end_stage("optimise", result);
         Ok(job)
     }
 
     pub fn end_stage(&mut self, name: &'static str, result: String) {
-        let seconds = std::mem::replace(&mut self.stage_began, Instant::now()).elapsed().as_secs_f64();
-        self.summary.stages.push(Stage { name, seconds, result });
+        let seconds = std::mem::replace(&mut self.stage_began, Instant::now())
+            .elapsed()
+            .as_secs_f64();
+        self.summary.stages.push(Stage {
+            name,
+            seconds,
+            result,
+        });
     }
 
     /// The options' plan, with a size for any automaton.
     pub fn sized_plan(&self) -> Plan {
         let small = |space: Space| {
-            if space == Space::Row { Size { width: 64, height: 1 } } else { Size { width: 16, height: 16 } }
+            if space == Space::Row {
+                Size {
+                    width: 64,
+                    height: 1,
+                }
+            } else {
+                Size {
+                    width: 16,
+                    height: 16,
+                }
+            }
         };
         let automaton = self.circuit.ports().automaton().ok();
         Plan {
-            size: automaton
-                .map(|automaton| self.options.plan.size.or(self.task.size).unwrap_or(small(automaton.space))),
+            size: automaton.map(|automaton| {
+                self.options
+                    .plan
+                    .size
+                    .or(self.task.size)
+                    .unwrap_or(small(automaton.space))
+            }),
             ..self.options.plan.clone()
         }
     }
@@ -134,25 +203,42 @@ impl<'a> Job<'a> {
         let mut artefacts = Artefacts::new(self.circuit.ports(), &self.task, plan);
         if self.options.training_seconds.is_some() {
             artefacts.add(MODEL_NAME, native::write(self.source)?);
-        } else if let Some(model) = self.folder.unedited(MODEL_NAME).filter(|model| self.is_source(model)) {
+        } else if let Some(model) = self
+            .folder
+            .unedited(MODEL_NAME)
+            .filter(|model| self.is_source(model))
+        {
             artefacts.add(MODEL_NAME, model);
         }
-        artefacts.add("circuit.json", native::write(&Design::of_circuit(self.circuit.clone(), self.task.clone())?)?);
+        artefacts.add(
+            "circuit.json",
+            native::write(&Design::of_circuit(
+                self.circuit.clone(),
+                self.task.clone(),
+            )?)?,
+        );
         add_verilog(&mut artefacts, "hdl/", self.source, hardware)?;
         self.summary.size = plan.size;
         Ok(artefacts)
     }
 
     fn is_source(&self, model: &[u8]) -> bool {
-        let Ok(design) = native::parse(&String::from_utf8_lossy(model)) else { return false };
-        design.model == self.source.model && design.task.check_same_inputs(&self.source.task).is_ok()
+        let Ok(design) = native::parse(&String::from_utf8_lossy(model)) else {
+            return false;
+        };
+        design.model == self.source.model
+            && design.task.check_same_inputs(&self.source.task).is_ok()
     }
 
     /// Adds the kernel and the diagram that are in the folder, if they are of the same circuit.
     pub fn keep_software(&self, artefacts: &mut Artefacts) {
         if self.folder.unedited("circuit.json").as_ref() == artefacts.files.get("circuit.json") {
             for name in SOFTWARE {
-                artefacts.files.extend(self.folder.unedited(name).map(|contents| (name.into(), contents)));
+                artefacts.files.extend(
+                    self.folder
+                        .unedited(name)
+                        .map(|contents| (name.into(), contents)),
+                );
             }
         }
     }
@@ -162,15 +248,31 @@ impl<'a> Job<'a> {
         self.folder.check(&artefacts.files)?;
         self.summary.checks = verify::artefacts(self.source, &artefacts, self.progress)?;
         self.end_stage("verify", format!("{} checks", self.summary.checks.len()));
-        artefacts.add("report.html", self.options.page(self.source, &self.circuit, &self.summary)?);
+        artefacts.add(
+            "report.html",
+            self.options
+                .page(self.source, &self.circuit, &self.summary)?,
+        );
         self.summary.left_over = write(&artefacts, &self.folder)?;
         Ok(self.summary)
     }
 }
 
-fn add_verilog(artefacts: &mut Artefacts, inner: &str, source: &Design, hardware: &Hardware) -> Result<()> {
-    let Manifest { ports, task, plan, .. } = &artefacts.manifest;
-    let testbench = verilog::testbench(ports, task, plan, &Witness::new(source, ports)?.vectors(task, plan)?);
+fn add_verilog(
+    artefacts: &mut Artefacts,
+    inner: &str,
+    source: &Design,
+    hardware: &Hardware,
+) -> Result<()> {
+    let Manifest {
+        ports, task, plan, ..
+    } = &artefacts.manifest;
+    let testbench = verilog::testbench(
+        ports,
+        task,
+        plan,
+        &Witness::new(source, ports)?.vectors(task, plan)?,
+    );
     for (name, text) in hardware.files.iter().chain([&testbench]) {
         artefacts.add(&format!("{inner}{name}"), text.as_str());
     }
@@ -181,19 +283,41 @@ fn add_verilog(artefacts: &mut Artefacts, inner: &str, source: &Design, hardware
 fn write(artefacts: &Artefacts, folder: &Folder) -> Result<Vec<String>> {
     // Modules with another prefix are another design's, and a model cannot be made again.
     let is_obsolete = |earlier: &Ledger, name: &str| {
-        let prefix = earlier.design().get("plan").and_then(|plan| plan["prefix"].as_str());
+        let prefix = earlier
+            .design()
+            .get("plan")
+            .and_then(|plan| plan["prefix"].as_str());
         let is_module = matches!(files::extension(Path::new(name)).as_str(), "v" | "hex");
         name != MODEL_NAME && (!is_module || prefix == Some(&artefacts.manifest.plan.prefix))
     };
-    folder.replace_design(artefacts.manifest.to_json()?, &artefacts.files, &is_obsolete)
+    folder.replace_design(
+        artefacts.manifest.to_json()?,
+        &artefacts.files,
+        &is_obsolete,
+    )
 }
 
 /// Optimises `source`, writes every artefact into `folder`, and checks them all.
-pub fn build(source: &Design, options: &Build, folder: &Path, progress: Progress) -> Result<Summary> {
-    let folder = Build::claim(&options.outputs, folder, options.training_seconds.is_some(), options.c_abi)?;
+pub fn build(
+    source: &Design,
+    options: &Build,
+    folder: &Path,
+    progress: Progress,
+) -> Result<Summary> {
+    let folder = Build::claim(
+        &options.outputs,
+        folder,
+        options.training_seconds.is_some(),
+        options.c_abi,
+    )?;
     let mut job = Job::start(source, options, folder, progress)?;
     let plan = job.sized_plan();
-    progress(Update { stage: "emit", done: 0, total: 1, detail: "mapping" });
+    progress(Update {
+        stage: "emit",
+        done: 0,
+        total: 1,
+        detail: "mapping",
+    });
     let hardware = || verilog::hardware(&job.circuit, &job.task, &plan, options.target(&plan));
     let (kernel, hardware) = rayon::join(|| Kernel::new(&job.circuit, options.effort), hardware);
     let mut artefacts = job.artefacts(&plan, &hardware?)?;
@@ -201,9 +325,14 @@ pub fn build(source: &Design, options: &Build, folder: &Path, progress: Progress
     if options.c_abi {
         artefacts.add("kernel.h", kernel.c_header());
     }
-    artefacts.add("circuit.dot", View::fitting(&job.circuit).dot(&job.circuit)?);
+    artefacts.add(
+        "circuit.dot",
+        View::fitting(&job.circuit).dot(&job.circuit)?,
+    );
     job.summary.kernel_ops = Some(kernel.ternary.operations());
-    let grid = plan.size.map_or(String::new(), |size| format!(" of {size} cells; {} boundary", plan.boundary));
+    let grid = plan.size.map_or(String::new(), |size| {
+        format!(" of {size} cells; {} boundary", plan.boundary)
+    });
     job.end_stage(
         "emit",
         format!(
@@ -234,10 +363,18 @@ pub fn emit_verilog(source: &Design, options: &Build, folder: &Path) -> Result<E
     let mut artefacts = Artefacts::new(source.circuit.ports(), &task, plan);
     add_verilog(&mut artefacts, "", source, &hardware)?;
     let left_over = write(&artefacts, &folder)?;
-    Ok(Emitted { files: artefacts.files.keys().map(|name| folder.path().join(name)).collect(), left_over })
+    Ok(Emitted {
+        files: artefacts
+            .files
+            .keys()
+            .map(|name| folder.path().join(name))
+            .collect(),
+        left_over,
+    })
 }
 
-/// Writes the kernel of `source` as it is to `path`, with its C header beside it if the options ask for that.
+/// Writes the kernel of `source` as it is to `path`, with its C header beside it if the options ask
+/// for that.
 pub fn emit_kernel(source: &Design, options: &Build, path: &Path) -> Result<Emitted> {
     files::check_extension(path, "Rust", &["rs"])?;
     let mut outputs = options.outputs.clone();
@@ -254,5 +391,8 @@ pub fn emit_kernel(source: &Design, options: &Build, path: &Path) -> Result<Emit
         written.push(header_file.path().into());
     }
     kernel_file.write(kernel.source(options.plan.boundary, options.c_abi))?;
-    Ok(Emitted { files: written, left_over: Vec::new() })
+    Ok(Emitted {
+        files: written,
+        left_over: Vec::new(),
+    })
 }

@@ -53,29 +53,65 @@ impl Part {
     }
 
     pub(super) fn chip(self) -> Option<Chip> {
-        let chip = |options, pins, logic_cells, block_rams| Some(Chip { options, pins, logic_cells, block_rams });
+        let chip = |options, pins, logic_cells, block_rams| {
+            Some(Chip {
+                options,
+                pins,
+                logic_cells,
+                block_rams,
+            })
+        };
         match self {
-            Part::Hx8k => chip("--hx8k --package ct256", include_str!("../../hdl/boards/hx8k-breakout.pcf"), 7680, 32),
-            Part::Up5k => chip("--up5k --package sg48", include_str!("../../hdl/boards/icebreaker.pcf"), 5280, 30),
+            Part::Hx8k => chip(
+                "--hx8k --package ct256",
+                include_str!("../../hdl/boards/hx8k-breakout.pcf"),
+                7680,
+                32,
+            ),
+            Part::Up5k => chip(
+                "--up5k --package sg48",
+                include_str!("../../hdl/boards/icebreaker.pcf"),
+                5280,
+                30,
+            ),
             Part::Ecp5 | Part::Xc7 => None,
         }
     }
 
     /// Synthesises `top` in `folder`, and leaves `netlist.json` there.
-    pub(super) fn synthesise(self, folder: &Scratch, hardware: &Hardware, top: &str) -> Result<Counts> {
-        hardware.files.iter().try_for_each(|(name, text)| folder.write(name, text))?;
+    pub(super) fn synthesise(
+        self,
+        folder: &Scratch,
+        hardware: &Hardware,
+        top: &str,
+    ) -> Result<Counts> {
+        hardware
+            .files
+            .iter()
+            .try_for_each(|(name, text)| folder.write(name, text))?;
         // The last step of the iCE40 flow only invents names, and is slow on large grids.
         let ice40 = "synth_ice40 -run :check";
-        let flow = [ice40, ice40, "synth_ecp5", "synth_xilinx -flatten -noiopad -nowidelut"][self as usize];
-        // A rule that dwarfs its load path gains little from merging with it, and is mapped far sooner once than in every cell.
+        let flow = [
+            ice40,
+            ice40,
+            "synth_ecp5",
+            "synth_xilinx -flatten -noiopad -nowidelut",
+        ][self as usize];
+        // A rule that dwarfs its load path gains little from merging with it, and is mapped far
+        // sooner once than in every cell.
         let apart = if flow == ice40 && hardware.tables_a_channel >= 5.0 {
             "setattr -mod -set keep_hierarchy 1 *rule_c*;"
         } else {
             ""
         };
-        let files: Vec<&str> =
-            hardware.files.iter().map(|file| file.0.as_str()).filter(|name| name.ends_with(".v")).collect();
-        // Newer Yosys notes what it flattened in `$scopeinfo` cells, which older nextpnr tries to place.
+        let files: Vec<&str> = hardware
+            .files
+            .iter()
+            .map(|file| file.0.as_str())
+            .filter(|name| name.ends_with(".v"))
+            .collect();
+        // Newer Yosys notes what it flattened in `$scopeinfo` cells, which older nextpnr tries to
+        // place.
         let script = format!(
             "read_verilog -defer {}; hierarchy -top {top}; {apart} {flow} -top {top}; \
              setattr -mod -unset keep_hierarchy; flatten; delete t:$scopeinfo; blackbox =A:whitebox; write_json netlist.json",
@@ -86,8 +122,13 @@ impl Part {
         let netlist = read_json(folder, "netlist.json")?;
         let cells = netlist["modules"][top]["cells"].as_object();
         let count = |starts: &[&str]| {
-            let kinds = cells.iter().flat_map(|cells| cells.values()).filter_map(|cell| cell["type"].as_str());
-            kinds.filter(|kind| starts.iter().any(|start| kind.starts_with(start))).count()
+            let kinds = cells
+                .iter()
+                .flat_map(|cells| cells.values())
+                .filter_map(|cell| cell["type"].as_str());
+            kinds
+                .filter(|kind| starts.iter().any(|start| kind.starts_with(start)))
+                .count()
         };
         Ok(Counts {
             luts: count(&["SB_LUT4", "LUT", "INV", "SRL", "RAM32", "RAM64"]) + 2 * count(&["CCU2"]),
@@ -105,7 +146,11 @@ impl Chip {
     fn nextpnr(&self, folder: &Scratch, options: &str) -> Result<Value> {
         NEXTPNR.run(
             folder,
-            format!("{} --json netlist.json --report report.json --quiet {options}", self.options).split_whitespace(),
+            format!(
+                "{} --json netlist.json --report report.json --quiet {options}",
+                self.options
+            )
+            .split_whitespace(),
         )?;
         read_json(folder, "report.json")
     }
@@ -114,17 +159,26 @@ impl Chip {
     pub fn shortfall(&self, folder: &Scratch) -> Result<Option<String>> {
         let report = self.nextpnr(folder, "--pack-only")?;
         let short = |(key, name): (&str, &str)| {
-            let [used, available] =
-                ["used", "available"].map(|field| report["utilization"][key][field].as_u64().unwrap_or(0));
-            (used > available)
-                .then(|| format!("it needs {used} {name}, {} more than the chip's {available}", used - available))
+            let [used, available] = ["used", "available"]
+                .map(|field| report["utilization"][key][field].as_u64().unwrap_or(0));
+            (used > available).then(|| {
+                format!(
+                    "it needs {used} {name}, {} more than the chip's {available}",
+                    used - available
+                )
+            })
         };
-        Ok([("ICESTORM_LC", "logic cells"), ("ICESTORM_RAM", "block RAMs"), ("SB_IO", "pins")]
-            .into_iter()
-            .find_map(short))
+        Ok([
+            ("ICESTORM_LC", "logic cells"),
+            ("ICESTORM_RAM", "block RAMs"),
+            ("SB_IO", "pins"),
+        ]
+        .into_iter()
+        .find_map(short))
     }
 
-    /// Routes the netlist in `folder`. Without `pins` nextpnr picks its own, which serve for figures only.
+    /// Routes the netlist in `folder`. Without `pins` nextpnr picks its own, which serve for
+    /// figures only.
     pub fn route(&self, folder: &Scratch, pins: Option<&str>) -> Result<Routed> {
         let mut options = String::from("--asc routed.asc --freq 150 --timing-allow-fail --seed 1");
         if let Some(pins) = pins {
@@ -142,6 +196,9 @@ impl Chip {
             .into_iter()
             .flat_map(|clocks| clocks.values())
             .filter_map(|clock| clock["achieved"].as_f64());
-        Ok(Routed { fmax_mhz: rates.reduce(f64::min), bitstream })
+        Ok(Routed {
+            fmax_mhz: rates.reduce(f64::min),
+            bitstream,
+        })
     }
 }

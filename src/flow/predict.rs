@@ -48,13 +48,18 @@ impl Predict {
             "csv" => Some(b','),
             "tsv" => Some(b'\t'),
             extension if extension == "npy" || destination.is_device() => None,
-            _ => bail!("{}: results are written as .npy, .csv or .tsv", self.output.display()),
+            _ => bail!(
+                "{}: results are written as .npy, .csv or .tsv",
+                self.output.display()
+            ),
         };
 
         let predictor = Predictor::new(&design.circuit, self.settings)?;
         let results = match &design.task.encoder {
             Some(encoder) => self.of_raw_rows(&predictor, encoder, progress),
-            None if files::extension(&self.inputs) == "npy" => self.of_bit_array(&predictor, network.inputs.len()),
+            None if files::extension(&self.inputs) == "npy" => {
+                self.of_bit_array(&predictor, network.inputs.len())
+            }
             None => self.of_bit_rows(&predictor, network),
         };
         let results = results.in_file(&self.inputs)?;
@@ -66,7 +71,12 @@ impl Predict {
         Ok(results.len() / width)
     }
 
-    fn of_raw_rows(&self, predictor: &Predictor, encoder: &Encoder, progress: Progress) -> Result<Vec<i32>> {
+    fn of_raw_rows(
+        &self,
+        predictor: &Predictor,
+        encoder: &Encoder,
+        progress: Progress,
+    ) -> Result<Vec<i32>> {
         let mut rows = Rows::read(&self.inputs)?;
         let inputs = Input::of_encoder(encoder);
         // The columns that training left out may be there or not.
@@ -88,19 +98,29 @@ impl Predict {
         rows.check_shape(encoder)?;
         let values = rows.raw_values(&inputs, &columns, Unseen::Refuse)?;
         if let Some(mismatch) = encoder.other_scale(&values).filter(|_| !self.any_range) {
-            // A few rows of a table can lie anywhere, but the pixels of even one picture show their scale.
+            // A few rows of a table can lie anywhere, but the pixels of even one picture show their
+            // scale.
             ensure!(!encoder.is_image(), "{mismatch}"; "scale them as in training, or add --any-range if they are");
             notify(progress, &mismatch);
         }
-        let batches =
-            values.chunks(ENCODED_ROWS * inputs.len()).map(|values| predictor.predict(&encoder.encode(values)));
+        let batches = values
+            .chunks(ENCODED_ROWS * inputs.len())
+            .map(|values| predictor.predict(&encoder.encode(values)));
         Ok(batches.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn of_bit_rows(&self, predictor: &Predictor, network: &Network) -> Result<Vec<i32>> {
         let mut rows = Rows::read(&self.inputs)?;
-        let inputs: Vec<Input> =
-            network.inputs.iter().zip(0..).map(|(name, position)| Input { name, position, categories: None }).collect();
+        let inputs: Vec<Input> = network
+            .inputs
+            .iter()
+            .zip(0..)
+            .map(|(name, position)| Input {
+                name,
+                position,
+                categories: None,
+            })
+            .collect();
         let in_order: Vec<usize> = (0..inputs.len()).collect();
         let columns = rows.match_columns(&inputs, &in_order, inputs.len(), self.header)?;
         rows.check_no_row_is_lost()?;
@@ -110,8 +130,15 @@ impl Predict {
     fn of_bit_array(&self, predictor: &Predictor, width: usize) -> Result<Vec<i32>> {
         ensure!(self.header != Some(true), "an array has no header");
         let mut array = Array::open(&self.inputs)?;
-        let found: usize = array.shape.iter().skip(usize::from(array.shape.len() > 1)).product();
-        ensure!(found == width, "the rows have {found} values, but the circuit has {width} inputs");
+        let found: usize = array
+            .shape
+            .iter()
+            .skip(usize::from(array.shape.len() > 1))
+            .product();
+        ensure!(
+            found == width,
+            "the rows have {found} values, but the circuit has {width} inputs"
+        );
         let batch = width * (STREAMED_BYTES / width).max(512);
         let mut results = Vec::new();
         let mut bits = Vec::new();
@@ -124,14 +151,25 @@ impl Predict {
     }
 }
 
-/// `name` as a spreadsheet shows it and does not compute it: after an apostrophe, if it starts as a formula does.
+/// `name` as a spreadsheet shows it and does not compute it: after an apostrophe, if it starts as a
+/// formula does.
 fn inert(name: &str) -> String {
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
+    let is_formula =
+        name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']);
     let is_harmless = name == "+" || name == "-" || name.parse::<f64>().is_ok_and(f64::is_finite);
-    if is_formula && !is_harmless { format!("'{name}") } else { name.into() }
+    if is_formula && !is_harmless {
+        format!("'{name}")
+    } else {
+        name.into()
+    }
 }
 
-fn write_table(destination: &Destination, separator: u8, head: &Head, results: &[i32]) -> Result<()> {
+fn write_table(
+    destination: &Destination,
+    separator: u8,
+    head: &Head,
+    results: &[i32],
+) -> Result<()> {
     let names: Vec<String> = head.names().into_iter().map(inert).collect();
     let class_header = matches!(head, Head::Scores(_)).then_some(CLASS_HEADER);
     let mut taken: BTreeSet<String> = class_header.map(String::from).into_iter().collect();
@@ -144,11 +182,15 @@ fn write_table(destination: &Destination, separator: u8, head: &Head, results: &
     headers.extend(class_header.map(String::from));
 
     destination.write_with(|out| {
-        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+        let mut table = csv::WriterBuilder::new()
+            .delimiter(separator)
+            .from_writer(out);
         table.write_record(&headers).map_err(written)?;
         for results in results.chunks(names.len()) {
             let class = class_header.map(|_| names[winner(results)].clone());
-            table.write_record(results.iter().map(i32::to_string).chain(class)).map_err(written)?;
+            table
+                .write_record(results.iter().map(i32::to_string).chain(class))
+                .map_err(written)?;
         }
         Ok(table.flush()?)
     })

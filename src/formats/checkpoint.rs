@@ -1,4 +1,5 @@
-//! Networks saved as `.npz` from the article's notebook or from difflogic. `docs/formats.md` has the keys.
+//! Networks saved as `.npz` from the article's notebook or from difflogic. `docs/formats.md` has
+//! the keys.
 
 use super::array::{Array, read_npz};
 use crate::circuit::{Automaton, Head, Network, Ports, Score, Space, WINDOW};
@@ -10,8 +11,7 @@ use crate::task::Task;
 use std::collections::BTreeMap;
 
 /// What to do with a file that has logits but no wiring.
-pub const WIRING_ADVICE: &str =
-    "weights alone do not make a circuit: save each layer's wiring too, as \"Importing\" in docs/formats.md shows";
+pub const WIRING_ADVICE: &str = "weights alone do not make a circuit: save each layer's wiring too, as \"Importing\" in docs/formats.md shows";
 
 /// The layers under one prefix.
 struct Stack {
@@ -22,13 +22,20 @@ struct Stack {
 }
 
 fn read_stack(arrays: &mut BTreeMap<String, Array>, prefix: &str) -> Result<Stack> {
-    let mut stack = Stack { layers: Vec::new(), logits: Vec::new(), copies: 1 };
+    let mut stack = Stack {
+        layers: Vec::new(),
+        logits: Vec::new(),
+        copies: 1,
+    };
     while let Some(logits) = arrays.remove(&format!("{prefix}.{}.logits", stack.layers.len())) {
         let key = format!("{prefix}.{}", stack.layers.len());
         let (copies, width) = match logits.shape[..] {
             [width @ (1..), 16] => (1, width),
             [copies @ (1..), width @ (1..), 16] if prefix == "perceive" => (copies, width),
-            _ => bail!("{key}.logits has the shape {}, not (gates, 16)", logits.shape_text()),
+            _ => bail!(
+                "{key}.logits has the shape {}, not (gates, 16)",
+                logits.shape_text()
+            ),
         };
         ensure!(
             stack.layers.is_empty() || copies == stack.copies,
@@ -41,15 +48,28 @@ fn read_stack(arrays: &mut BTreeMap<String, Array>, prefix: &str) -> Result<Stac
             let wires = wires.into_floats().at(format_args!("{key}.{end}"))?;
             let before = stack.layers.last().map_or(limits::GATES, Vec::len);
             let valid = wires.len() == width
-                && wires.iter().all(|&wire| wire as usize as f64 == wire && (wire as usize) < before);
-            ensure!(valid, "{key}.{end} is not {width} positions in the layer before");
+                && wires
+                    .iter()
+                    .all(|&wire| wire as usize as f64 == wire && (wire as usize) < before);
+            ensure!(
+                valid,
+                "{key}.{end} is not {width} positions in the layer before"
+            );
             Ok(wires.into_iter().map(|wire| wire as u32).collect())
         };
-        let layer = ends("a")?.into_iter().zip(ends("b")?).map(<[u32; 2]>::from).collect();
+        let layer = ends("a")?
+            .into_iter()
+            .zip(ends("b")?)
+            .map(<[u32; 2]>::from)
+            .collect();
         stack.layers.push(layer);
-        stack
-            .logits
-            .extend(logits.into_floats().at(format_args!("{key}.logits"))?.into_iter().map(|logit| logit as f32));
+        stack.logits.extend(
+            logits
+                .into_floats()
+                .at(format_args!("{key}.logits"))?
+                .into_iter()
+                .map(|logit| logit as f32),
+        );
         stack.copies = copies;
     }
     Ok(stack)
@@ -58,32 +78,52 @@ fn read_stack(arrays: &mut BTreeMap<String, Array>, prefix: &str) -> Result<Stac
 impl Stack {
     /// How many inputs the first layer needs.
     fn reach(&self) -> usize {
-        self.layers[0].iter().flatten().max().map_or(0, |&wire| wire as usize + 1)
+        self.layers[0]
+            .iter()
+            .flatten()
+            .max()
+            .map_or(0, |&wire| wire as usize + 1)
     }
 }
 
 /// Reads a checkpoint.
 pub fn parse(bytes: Vec<u8>) -> Result<Design> {
-    let arrays = read_npz(bytes)?.into_iter().map(|(key, array)| Ok((key.clone(), array.at(key)?)));
+    let arrays = read_npz(bytes)?
+        .into_iter()
+        .map(|(key, array)| Ok((key.clone(), array.at(key)?)));
     let mut arrays = arrays.collect::<Result<BTreeMap<_, _>>>()?;
-    let [perceive, update, layers] = ["perceive", "update", "layer"].map(|prefix| read_stack(&mut arrays, prefix));
+    let [perceive, update, layers] =
+        ["perceive", "update", "layer"].map(|prefix| read_stack(&mut arrays, prefix));
     let (perceive, update, layers) = (perceive?, update?, layers?);
     if let Some(key) = arrays.keys().find(|key| key.ends_with(".logits")) {
         bail!("{key} does not follow the layer before it");
     }
-    let (ports, mut relaxed) = match (perceive.layers.last(), update.layers.last(), layers.layers.last()) {
+    let (ports, mut relaxed) = match (
+        perceive.layers.last(),
+        update.layers.last(),
+        layers.layers.last(),
+    ) {
         (Some(seen), Some(last), None) => {
             let (channels, kernel_gates) = (last.len(), perceive.logits.len() / 16);
             ensure!(
                 channels <= limits::CHANNELS && channels * kernel_gates <= limits::GATES,
                 "the network is too large"
             );
-            ensure!(perceive.reach() <= WINDOW, "perceive.0 reads past the 3×3 window");
+            ensure!(
+                perceive.reach() <= WINDOW,
+                "perceive.0 reads past the 3×3 window"
+            );
             let perceived = channels * (1 + perceive.copies * seen.len());
-            ensure!(update.reach() <= perceived, "update.0 reads past its {perceived} inputs");
+            ensure!(
+                update.reach() <= perceived,
+                "update.0 reads past its {perceived} inputs"
+            );
             let kernels = vec![perceive.layers.clone(); perceive.copies];
             let ports = Ports::Automaton(Automaton::new(Space::Plane, channels));
-            (ports, Relaxed::automaton(Form::Softmax, channels, &kernels, &update.layers))
+            (
+                ports,
+                Relaxed::automaton(Form::Softmax, channels, &kernels, &update.layers),
+            )
         }
         (None, None, Some(last)) => {
             let mut count = |key: &str| match scalar(&mut arrays, key)? {
@@ -91,25 +131,44 @@ pub fn parse(bytes: Vec<u8>) -> Result<Design> {
                 _ => bail!("`{key}` is missing or is not a positive count"),
             };
             let (inputs, classes) = (count("inputs")?, count("classes")?);
-            ensure!(layers.reach() <= inputs, "layer.0 reads past the {inputs} inputs");
+            ensure!(
+                layers.reach() <= inputs,
+                "layer.0 reads past the {inputs} inputs"
+            );
             ensure!(
                 last.len().is_multiple_of(classes),
                 "the last layer's {} gates do not split into {classes} classes",
                 last.len()
             );
-            let scores =
-                (0..classes).map(|class| Score { name: class.to_string(), bits: last.len() / classes, offset: 0 });
+            let scores = (0..classes).map(|class| Score {
+                name: class.to_string(),
+                bits: last.len() / classes,
+                offset: 0,
+            });
             let network = Network {
                 inputs: (0..inputs).map(|input| format!("x{input}")).collect(),
                 head: Head::Scores(scores.collect()),
             };
-            (Ports::Network(network), Relaxed::feed_forward(Form::Softmax, inputs, &layers.layers))
+            (
+                Ports::Network(network),
+                Relaxed::feed_forward(Form::Softmax, inputs, &layers.layers),
+            )
         }
-        _ => bail!("the file has neither perceive.0.logits and update.0.logits, nor layer.0.logits"; "{WIRING_ADVICE}"),
+        _ => {
+            bail!("the file has neither perceive.0.logits and update.0.logits, nor layer.0.logits"; "{WIRING_ADVICE}")
+        }
     };
     relaxed.logits = [perceive.logits, update.logits, layers.logits].concat();
-    let task = if ports.automaton().is_ok() { read_setting(&mut arrays)? } else { Task::default() };
-    let body = Body::Gates { ports, hard: relaxed.harden(), relaxed: Some(relaxed) };
+    let task = if ports.automaton().is_ok() {
+        read_setting(&mut arrays)?
+    } else {
+        Task::default()
+    };
+    let body = Body::Gates {
+        ports,
+        hard: relaxed.harden(),
+        relaxed: Some(relaxed),
+    };
     Design::of_model(Model { body, record: None }, task)
 }
 
@@ -129,7 +188,9 @@ fn read_setting(arrays: &mut BTreeMap<String, Array>) -> Result<Task> {
 }
 
 fn scalar(arrays: &mut BTreeMap<String, Array>, key: &str) -> Result<Option<f64>> {
-    let Some(array) = arrays.remove(key) else { return Ok(None) };
+    let Some(array) = arrays.remove(key) else {
+        return Ok(None);
+    };
     match array.into_floats().at(key)?[..] {
         [value] => Ok(Some(value)),
         _ => bail!("`{key}` is not one number"),

@@ -35,14 +35,19 @@ impl<'a> Input<'a> {
         self.name == format!("x{}", self.position)
     }
 
-    /// Whether its name is the number that a data frame gives a column, with the label before it or not.
+    /// Whether its name is the number that a data frame gives a column, with the label before it or
+    /// not.
     fn is_numbered(self) -> bool {
-        self.name.parse().is_ok_and(|number: usize| number == self.position || number == self.position + 1)
+        self.name
+            .parse()
+            .is_ok_and(|number: usize| number == self.position || number == self.position + 1)
     }
 
     fn accepts(self, sheet: &Sheet, column: usize) -> bool {
         match self.categories {
-            Some(categories) => Vocabulary::new(categories).position(sheet.field(0, column)).is_some(),
+            Some(categories) => Vocabulary::new(categories)
+                .position(sheet.field(0, column))
+                .is_some(),
             None => sheet.is_number(0, column) || truth_value(sheet.field(0, column)).is_some(),
         }
     }
@@ -58,7 +63,8 @@ pub enum Unseen {
 }
 
 impl Rows {
-    /// Settles the header, and returns the column of each of `inputs`: by name, or without a header `in_order`.
+    /// Settles the header, and returns the column of each of `inputs`: by name, or without a header
+    /// `in_order`.
     ///
     /// `said` is the user's word on the header. A table without one must have `width` columns.
     pub fn match_columns(
@@ -89,14 +95,26 @@ impl Rows {
             };
             return by_name.into_iter().zip(inputs).map(found).collect();
         }
-        ensure!(positions.is_some(), "the rows have {} columns, but the model takes {width}", self.width);
+        ensure!(
+            positions.is_some(),
+            "the rows have {} columns, but the model takes {width}",
+            self.width
+        );
         Ok(in_order.into())
     }
 
-    /// Every row as raw values for `inputs`, which stand in `columns`. A category is its position in the list.
-    pub fn raw_values(&self, inputs: &[Input], columns: &[usize], unseen: Unseen) -> Result<Vec<f64>> {
-        let vocabularies: Vec<Option<Vocabulary>> =
-            inputs.iter().map(|input| input.categories.map(Vocabulary::new)).collect();
+    /// Every row as raw values for `inputs`, which stand in `columns`. A category is its position
+    /// in the list.
+    pub fn raw_values(
+        &self,
+        inputs: &[Input],
+        columns: &[usize],
+        unseen: Unseen,
+    ) -> Result<Vec<f64>> {
+        let vocabularies: Vec<Option<Vocabulary>> = inputs
+            .iter()
+            .map(|input| input.categories.map(Vocabulary::new))
+            .collect();
         let mut values = Vec::with_capacity(self.count * columns.len());
         for row in 0..self.count {
             for (&column, vocabulary) in columns.iter().zip(&vocabularies) {
@@ -109,16 +127,26 @@ impl Rows {
         Ok(values)
     }
 
-    fn category(&self, row: usize, column: usize, vocabulary: &Vocabulary, unseen: Unseen) -> Result<f64> {
+    fn category(
+        &self,
+        row: usize,
+        column: usize,
+        vocabulary: &Vocabulary,
+        unseen: Unseen,
+    ) -> Result<f64> {
         let text = self.text(row, column)?;
         match vocabulary.position(&text) {
             Some(position) => Ok(position as f64),
             None if unseen == Unseen::SetNoBit => Ok(f64::NAN),
-            None => bail!("{}: `{text}` never occurred in training", self.place(row, column)),
+            None => bail!(
+                "{}: `{text}` never occurred in training",
+                self.place(row, column)
+            ),
         }
     }
 
-    /// Refuses rows of an array whose axes are not those that `encoder` was fitted to. Flat rows always pass.
+    /// Refuses rows of an array whose axes are not those that `encoder` was fitted to. Flat rows
+    /// always pass.
     pub fn check_shape(&self, encoder: &Encoder) -> Result<()> {
         if let (Some(own), Some(trained)) = (&self.shape, &encoder.shape) {
             ensure!(
@@ -133,14 +161,25 @@ impl Rows {
 
 /// Whether the first row is 0, 1, 2, …, and the rows below give no reason to take that for values.
 fn could_be_column_numbers(sheet: &Sheet) -> bool {
-    let holds_bits = sheet.rows.iter().flatten().all(|field| field == "0" || field == "1");
+    let holds_bits = sheet
+        .rows
+        .iter()
+        .flatten()
+        .all(|field| field == "0" || field == "1");
     let is_usual_row = holds_bits || (0..sheet.width).all(|column| header::recurs(sheet, column));
     sheet.is_numbered() && (sheet.width > 2 || (sheet.width == 2 && !is_usual_row))
 }
 
-/// `positions` are where `inputs` would stand without a header, if the table is as wide as that needs.
-fn starts_with_header(sheet: &Sheet, inputs: &[Input], positions: Option<&[usize]>) -> Result<bool> {
-    let is_named = |input: &&Input| (0..sheet.width).any(|column| is_same_name(sheet.field(0, column), input.name));
+/// `positions` are where `inputs` would stand without a header, if the table is as wide as that
+/// needs.
+fn starts_with_header(
+    sheet: &Sheet,
+    inputs: &[Input],
+    positions: Option<&[usize]>,
+) -> Result<bool> {
+    let is_named = |input: &&Input| {
+        (0..sheet.width).any(|column| is_same_name(sheet.field(0, column), input.name))
+    };
     let line = sheet.line(0);
     let in_doubt = || error!("line {line} could be column numbers or the first row of data"; "{}", header::ADVICE);
     if sheet.had_index {
@@ -148,20 +187,39 @@ fn starts_with_header(sheet: &Sheet, inputs: &[Input], positions: Option<&[usize
     }
     if inputs.iter().all(|input| is_named(&input)) {
         let is_shuffled = |positions: &[usize]| {
-            inputs.iter().zip(positions).any(|(input, &column)| sheet.field(0, column) != input.name)
+            inputs
+                .iter()
+                .zip(positions)
+                .any(|(input, &column)| sheet.field(0, column) != input.name)
         };
-        let could_be_values = inputs.iter().all(|input| input.is_numbered()) && positions.is_some_and(is_shuffled);
-        return if could_be_values { Err(in_doubt()) } else { Ok(true) };
+        let could_be_values =
+            inputs.iter().all(|input| input.is_numbered()) && positions.is_some_and(is_shuffled);
+        return if could_be_values {
+            Err(in_doubt())
+        } else {
+            Ok(true)
+        };
     }
-    let some_name = inputs.iter().find(|input| !input.is_numbered() && is_named(input));
+    let some_name = inputs
+        .iter()
+        .find(|input| !input.is_numbered() && is_named(input));
     let Some(positions) = positions else {
-        return Ok(some_name.is_some() || (0..sheet.width).all(|column| !sheet.is_number(0, column)));
+        return Ok(
+            some_name.is_some() || (0..sheet.width).all(|column| !sheet.is_number(0, column))
+        );
     };
-    let accepted = inputs.iter().zip(positions).filter(|(input, column)| input.accepts(sheet, **column)).count();
+    let accepted = inputs
+        .iter()
+        .zip(positions)
+        .filter(|(input, column)| input.accepts(sheet, **column))
+        .count();
     if accepted < inputs.len() {
-        // Without one of the model's names, only words throughout, some above numbers, make a header.
+        // Without one of the model's names, only words throughout, some above numbers, make a
+        // header.
         let takes_numbers = inputs.iter().any(|input| input.categories.is_none());
-        let has_gap = positions.iter().any(|&column| is_missing(sheet.field(0, column)));
+        let has_gap = positions
+            .iter()
+            .any(|&column| is_missing(sheet.field(0, column)));
         return Ok(some_name.is_some() || (accepted == 0 && takes_numbers && !has_gap));
     }
     if let (Some(named), Some(absent)) = (some_name, inputs.iter().find(|input| !is_named(input))) {
@@ -170,5 +228,9 @@ fn starts_with_header(sheet: &Sheet, inputs: &[Input], positions: Option<&[usize
             "if the line is a row of data, add --header no"
         );
     }
-    if could_be_column_numbers(sheet) { Err(in_doubt()) } else { Ok(false) }
+    if could_be_column_numbers(sheet) {
+        Err(in_doubt())
+    } else {
+        Ok(false)
+    }
 }

@@ -1,4 +1,5 @@
-//! Whether the first row of a table to learn from is a header. For any later table, the model's names decide.
+//! Whether the first row of a table to learn from is a header. For any later table, the model's
+//! names decide.
 
 use super::sheet::Sheet;
 use crate::error::{Result, bail};
@@ -29,7 +30,8 @@ enum Evidence {
     Nothing,
 }
 
-/// Whether two headers are the same but for letter case, or the `#` that numpy puts before the first.
+/// Whether two headers are the same but for letter case, or the `#` that numpy puts before the
+/// first.
 pub fn is_same_name(a: &str, b: &str) -> bool {
     let letters = |name: &str| name.trim_start_matches(['#', ' ']).to_lowercase();
     letters(a) == letters(b)
@@ -38,8 +40,11 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
 /// Each column gives its evidence, and the majority decides. A tie is an error.
 pub(super) fn is_present(sheet: &Sheet, labels: Labels) -> Result<bool> {
     let columns = 0..sheet.width;
-    let heads_a_column =
-        |name: &str| columns.clone().any(|column| is_same_name(sheet.field(0, column), name) && !recurs(sheet, column));
+    let heads_a_column = |name: &str| {
+        columns
+            .clone()
+            .any(|column| is_same_name(sheet.field(0, column), name) && !recurs(sheet, column))
+    };
     let label_column = match labels {
         Labels::Named(label) => match label.parse::<usize>() {
             Ok(number) if (1..=sheet.width).contains(&number) => Some(number - 1),
@@ -52,16 +57,20 @@ pub(super) fn is_present(sheet: &Sheet, labels: Labels) -> Result<bool> {
         return Ok(true);
     }
 
-    let evidence: Vec<Evidence> =
-        columns.clone().map(|column| evidence(sheet, column, label_column == Some(column))).collect();
+    let evidence: Vec<Evidence> = columns
+        .clone()
+        .map(|column| evidence(sheet, column, label_column == Some(column)))
+        .collect();
     let count = |kind: Evidence| evidence.iter().filter(|&&given| given == kind).count();
     let (for_header, for_data) = (count(Evidence::Header), count(Evidence::Data));
     if for_header > for_data {
         return Ok(true);
     }
-    // Data frames number the columns that have no names. One or two small numbers are likelier to be values.
+    // Data frames number the columns that have no names. One or two small numbers are likelier to
+    // be values.
     let could_be_values = columns.clone().all(|column| recurs(sheet, column));
-    let is_numbered = sheet.is_numbered() && sheet.width > 1 && (sheet.width > 2 || !could_be_values);
+    let is_numbered =
+        sheet.is_numbered() && sheet.width > 1 && (sheet.width > 2 || !could_be_values);
     if is_numbered && sheet.width > 2 && !could_be_values {
         return Ok(true);
     }
@@ -69,7 +78,10 @@ pub(super) fn is_present(sheet: &Sheet, labels: Labels) -> Result<bool> {
     if is_numbered || is_tie || (for_data == 0 && count(Evidence::Doubt) > 0) {
         bail!("line {} could be a header or the first row of data", sheet.line(0); "{ADVICE}");
     }
-    Ok(for_data == 0 && columns.into_iter().all(|column| !sheet.is_number(0, column)))
+    Ok(for_data == 0
+        && columns
+            .into_iter()
+            .all(|column| !sheet.is_number(0, column)))
 }
 
 /// Whether the first value of `column` occurs again below.

@@ -29,7 +29,8 @@ use std::path::Path;
 
 const SOURCES: &str = "a source is a rule, or a .json, .blif, .aig, .aag, .v or .npz file";
 
-/// Loads a source: a model, circuit, netlist or checkpoint file, a rule string, or a list of those between commas.
+/// Loads a source: a model, circuit, netlist or checkpoint file, a rule string, or a list of those
+/// between commas.
 ///
 /// ```
 /// let life = gatefold::formats::load("B3/S23")?;
@@ -42,22 +43,38 @@ pub fn load(source: &str) -> Result<Design> {
         return read(path).in_file(path);
     }
     if source.contains('.') {
-        let rules = source.split(',').map(|part| Ok(load(part.trim())?.circuit)).collect::<Result<Vec<_>>>()?;
+        let rules = source
+            .split(',')
+            .map(|part| Ok(load(part.trim())?.circuit))
+            .collect::<Result<Vec<_>>>()?;
         return Design::of_circuit(Circuit::non_uniform(&rules)?, Task::default());
     }
     if path.is_dir() {
         bail!("{source} is a folder"; "name a file in it, such as {}", path.join("circuit.json").display());
     }
-    let rules = Rule::list(source)
-        .map_err(|error| error.with_help(format!("there is no file or folder of that name either; {SOURCES}")))?;
-    Design::of_model(Model { body: Body::Rules(rules), record: None }, Task::default())
+    let rules = Rule::list(source).map_err(|error| {
+        error.with_help(format!(
+            "there is no file or folder of that name either; {SOURCES}"
+        ))
+    })?;
+    Design::of_model(
+        Model {
+            body: Body::Rules(rules),
+            record: None,
+        },
+        Task::default(),
+    )
 }
 
 /// The files that [`load`] reads for `source`.
 pub fn files_of(source: &str) -> Vec<&Path> {
     match Path::new(source) {
         path if path.is_file() => vec![path],
-        _ => source.split(',').filter(|part| part.contains('.')).map(|part| Path::new(part.trim())).collect(),
+        _ => source
+            .split(',')
+            .filter(|part| part.contains('.'))
+            .map(|part| Path::new(part.trim()))
+            .collect(),
     }
 }
 
@@ -85,7 +102,11 @@ pub fn is_netlist(path: &Path) -> bool {
 
 /// Claims the file for a design, before long work is spent on that.
 pub fn claim(outputs: &mut Outputs, path: &Path) -> Result<Destination> {
-    files::check_extension(path, "a model or a netlist", &["json", "blif", "aig", "aag"])?;
+    files::check_extension(
+        path,
+        "a model or a netlist",
+        &["json", "blif", "aig", "aag"],
+    )?;
     outputs.file(path)
 }
 

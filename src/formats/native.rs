@@ -41,14 +41,23 @@ pub fn parse(text: &str) -> Result<Design> {
         (Some(MODEL | CIRCUIT), version) => {
             bail!("the format version is {}, but this gatefold reads versions 1 to {VERSION}", version.unwrap_or_default(); "upgrade gatefold")
         }
-        _ if label.n_inputs.is_some() => return Design::of_circuit(super::torchlogix::parse(text)?, Task::default()),
+        _ if label.n_inputs.is_some() => {
+            return Design::of_circuit(super::torchlogix::parse(text)?, Task::default());
+        }
         _ => bail!("this is not a gatefold model, a gatefold circuit or a torchlogix circuit"),
     }
     match serde_json::from_str(text).map_err(Error::new)? {
-        NativeFile { task, model: Some(model), .. } => Design::of_model(model, task),
-        NativeFile { task, ports: Some(ports), logic: Some(logic), .. } => {
-            Design::of_circuit(Circuit::new(logic, ports)?, task)
-        }
+        NativeFile {
+            task,
+            model: Some(model),
+            ..
+        } => Design::of_model(model, task),
+        NativeFile {
+            task,
+            ports: Some(ports),
+            logic: Some(logic),
+            ..
+        } => Design::of_circuit(Circuit::new(logic, ports)?, task),
         _ => bail!("the file has neither a `model` nor `ports` and `logic`"),
     }
 }

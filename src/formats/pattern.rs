@@ -33,7 +33,10 @@ impl Shape {
             (Space::Plane, &[h, w]) if fits(1) => (None, h, w, None),
             (Space::Plane, &[h, w, c]) if fits(c) => (None, h, w, Some(c)),
             (Space::Plane, &[s, h, w, c]) if fits(c) => (Some(s), h, w, Some(c)),
-            (Space::Row, _) => bail!("the shape is {}, but a row automaton needs (N) or (S, N)", array.shape_text()),
+            (Space::Row, _) => bail!(
+                "the shape is {}, but a row automaton needs (N) or (S, N)",
+                array.shape_text()
+            ),
             (Space::Plane, _) => {
                 let plain = if fits(1) { "(H, W), " } else { "" };
                 bail!(
@@ -42,13 +45,26 @@ impl Shape {
                 )
             }
         };
-        Ok(Self { samples, size: Size::new(width, height)?, channels })
+        Ok(Self {
+            samples,
+            size: Size::new(width, height)?,
+            channels,
+        })
     }
 
     /// The axes of an array of this shape, with one of `frames` after the samples if given.
     pub fn axes(self, space: Space, frames: Option<usize>) -> Vec<usize> {
         let height = (space == Space::Plane).then_some(self.size.height);
-        [self.samples, frames, height, Some(self.size.width), self.channels].into_iter().flatten().collect()
+        [
+            self.samples,
+            frames,
+            height,
+            Some(self.size.width),
+            self.channels,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
@@ -59,7 +75,11 @@ pub fn read_picture(path: &Path, channels: Option<usize>) -> Result<States> {
         "png" => picture::read_png(&files::read(path)?, channels)?,
         "csv" | "tsv" | "txt" => {
             let (size, values) = Sheet::parse(&files::read_text(path)?)?.small_numbers(1)?;
-            States { size, channels: 1, values }
+            States {
+                size,
+                channels: 1,
+                values,
+            }
         }
         "npy" => {
             let array = Array::open(path)?;
@@ -67,7 +87,10 @@ pub fn read_picture(path: &Path, channels: Option<usize>) -> Result<States> {
                 [width] => states(array, width, 1, 1)?,
                 [height, width] => states(array, width, height, 1)?,
                 [height, width, channels] => states(array, width, height, channels)?,
-                _ => bail!("the shape is {}, but one grid is (N), (H, W) or (H, W, C)", array.shape_text()),
+                _ => bail!(
+                    "the shape is {}, but one grid is (N), (H, W) or (H, W, C)",
+                    array.shape_text()
+                ),
             }
         }
         _ => bail!("a grid is read from a .npy, .rle, .lif, .cells, .mc, .png or .csv file"),
@@ -81,7 +104,11 @@ fn states(array: Array, width: usize, height: usize, channels: usize) -> Result<
         "a grid has 1 to {} channels, not {channels}",
         limits::CHANNELS
     );
-    Ok(States { size: Size::new(width, height)?, channels, values: array.into_small(1)? })
+    Ok(States {
+        size: Size::new(width, height)?,
+        channels,
+        values: array.into_small(1)?,
+    })
 }
 
 /// Runs of successive grids, shaped `(T, H, W)`, `(S, T, H, W)` or `(S, T, H, W, C)`, and `T`.
@@ -101,18 +128,26 @@ pub fn read_sequences(path: &Path) -> Result<(States, usize)> {
 
 /// The files that [`read_diagrams`] reads in a folder.
 pub fn diagram_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.is_file() && matches!(files::extension(path).as_str(), "png" | "csv" | "npy"));
+    let mut paths = folder
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| {
+        path.is_file() && matches!(files::extension(path).as_str(), "png" | "csv" | "npy")
+    });
     paths.sort();
     Ok(paths)
 }
 
-/// Spacetime diagrams, one a sample: `.npy` shaped `(S, T, N)` or `(T, N)`, any file of one grid, or a folder of them.
+/// Spacetime diagrams, one a sample: `.npy` shaped `(S, T, N)` or `(T, N)`, any file of one grid,
+/// or a folder of them.
 pub fn read_diagrams(path: &Path) -> Result<States> {
     use crate::error::Locate;
     if path.is_dir() {
         let paths = diagram_files(path)?;
-        let Some((first, rest)) = paths.split_first() else { bail!("the folder has no .png, .csv or .npy file") };
+        let Some((first, rest)) = paths.split_first() else {
+            bail!("the folder has no .png, .csv or .npy file")
+        };
         let mut all = read_diagrams(first).in_file(first)?;
         for path in rest {
             let more = read_diagrams(path).in_file(path)?;
@@ -136,14 +171,17 @@ pub fn read_diagrams(path: &Path) -> Result<States> {
     let array = Array::open(path)?;
     match array.shape[..] {
         [rows, cells] | [(1..), rows, cells] => states(array, cells, rows, 1),
-        _ => bail!("the shape is {}, but diagrams are (S, T, N)", array.shape_text()),
+        _ => bail!(
+            "the shape is {}, but diagrams are (S, T, N)",
+            array.shape_text()
+        ),
     }
 }
 
 /// An allocation, and the grid that it covers.
 ///
-/// Numbers are shaped as the grid, with or without a first axis of ticks. A picture's colours, darkest first,
-/// are the rules in order.
+/// Numbers are shaped as the grid, with or without a first axis of ticks. A picture's colours,
+/// darkest first, are the rules in order.
 pub fn read_allocation(path: &Path, automaton: &Automaton) -> Result<(Allocation, Size)> {
     let last_rule = (automaton.rules - 1) as u8;
     let (mut shape, values) = match files::extension(path).as_str() {
@@ -151,10 +189,17 @@ pub fn read_allocation(path: &Path, automaton: &Automaton) -> Result<(Allocation
             let (size, pixels) = picture::decode_png(&files::read(path)?)?;
             let key = |&[r, g, b, alpha]: &[u8; 4]| match alpha {
                 0..128 => (u32::MAX, [0; 3]),
-                _ => (299 * u32::from(r) + 587 * u32::from(g) + 114 * u32::from(b), [r, g, b]),
+                _ => (
+                    299 * u32::from(r) + 587 * u32::from(g) + 114 * u32::from(b),
+                    [r, g, b],
+                ),
             };
-            let colours: Vec<_> =
-                pixels.iter().map(key).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+            let colours: Vec<_> = pixels
+                .iter()
+                .map(key)
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect();
             ensure!(
                 colours.len() == automaton.rules,
                 "the picture has {} colours for {} rules",
@@ -163,11 +208,16 @@ pub fn read_allocation(path: &Path, automaton: &Automaton) -> Result<(Allocation
                 "give each rule a colour, or use a .npy or .csv file of rule numbers"
             );
             let rule = |pixel| colours.partition_point(|&colour| colour < key(pixel)) as u8;
-            (vec![size.height, size.width], pixels.iter().map(rule).collect())
+            (
+                vec![size.height, size.width],
+                pixels.iter().map(rule).collect(),
+            )
         }
-        "npy" => Array::open(path).and_then(|array| Ok((array.shape.clone(), array.into_small(last_rule)?)))?,
+        "npy" => Array::open(path)
+            .and_then(|array| Ok((array.shape.clone(), array.into_small(last_rule)?)))?,
         _ => {
-            let (size, values) = Sheet::parse(&files::read_text(path)?)?.small_numbers(last_rule)?;
+            let (size, values) =
+                Sheet::parse(&files::read_text(path)?)?.small_numbers(last_rule)?;
             (vec![size.height, size.width], values)
         }
     };
@@ -179,9 +229,20 @@ pub fn read_allocation(path: &Path, automaton: &Automaton) -> Result<(Allocation
         (Space::Row, &[(1..), cells]) => (true, Size::new(cells, 1)?),
         (Space::Plane, &[height, width]) => (false, Size::new(width, height)?),
         (Space::Plane, &[(1..), height, width]) => (true, Size::new(width, height)?),
-        (Space::Row, _) => bail!("the shape is {shape:?}, but a row's allocation is (N) or (steps, N)"),
-        (Space::Plane, _) => bail!("the shape is {shape:?}, but a plane's allocation is (H, W) or (steps, H, W)"),
+        (Space::Row, _) => {
+            bail!("the shape is {shape:?}, but a row's allocation is (N) or (steps, N)")
+        }
+        (Space::Plane, _) => {
+            bail!("the shape is {shape:?}, but a plane's allocation is (H, W) or (steps, H, W)")
+        }
     };
     let ticks = || values.chunks(size.cells()).map(<[u8]>::to_vec).collect();
-    Ok((if per_tick { Allocation::PerTick(ticks()) } else { Allocation::Fixed(values) }, size))
+    Ok((
+        if per_tick {
+            Allocation::PerTick(ticks())
+        } else {
+            Allocation::Fixed(values)
+        },
+        size,
+    ))
 }

@@ -13,9 +13,11 @@ pub struct Sheet {
     pub width: usize,
     /// Whether a data frame's index was left out, which shows that the first row is a header.
     pub had_index: bool,
-    /// The first line below the first row that was left out as empty, though it has room for the table's values.
+    /// The first line below the first row that was left out as empty, though it has room for the
+    /// table's values.
     pub empty_row: Option<u64>,
-    /// The first line above the first row that has as many fields as the table, and so could be a row with gaps.
+    /// The first line above the first row that has as many fields as the table, and so could be a
+    /// row with gaps.
     pub padded_title: Option<u64>,
     /// Columns to the left of the table.
     margin: usize,
@@ -23,7 +25,8 @@ pub struct Sheet {
     decimal_mark: Option<char>,
 }
 
-/// R saves its row numbers under no header at all. This gives them an empty one, as other data frames do.
+/// R saves its row numbers under no header at all. This gives them an empty one, as other data
+/// frames do.
 fn head_row_numbers(rows: &mut [StringRecord], width: usize) {
     let [header, below @ ..] = rows else { return };
     let counts = |(row, number): (&StringRecord, usize)| row[0] == number.to_string();
@@ -45,30 +48,49 @@ fn is_title(row: &StringRecord, width: usize) -> bool {
     }
 }
 
-/// The number in `text`, with its mark if it has one, and whether that could as well group thousands.
+/// The number in `text`, with its mark if it has one, and whether that could as well group
+/// thousands.
 fn number_and_mark(text: &str) -> Option<(f64, Option<(char, bool)>)> {
     let finite = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
-    let Some((whole, fraction)) = text.split_once(['.', ',']) else { return Some((finite(text)?, None)) };
-    let (mark, digits) = (char::from(text.as_bytes()[whole.len()]), whole.trim_start_matches(['-', '+']));
-    let could_group = fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0');
-    let number = if mark == '.' { finite(text) } else { finite(&format!("{whole}.{fraction}")) };
+    let Some((whole, fraction)) = text.split_once(['.', ',']) else {
+        return Some((finite(text)?, None));
+    };
+    let (mark, digits) = (
+        char::from(text.as_bytes()[whole.len()]),
+        whole.trim_start_matches(['-', '+']),
+    );
+    let could_group =
+        fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0');
+    let number = if mark == '.' {
+        finite(text)
+    } else {
+        finite(&format!("{whole}.{fraction}"))
+    };
     Some((number?, Some((mark, could_group))))
 }
 
 /// 1 for the word `true` and 0 for `false`.
 pub fn truth_value(word: &str) -> Option<f64> {
-    ["false", "true"].iter().position(|known| word.eq_ignore_ascii_case(known)).map(|value| value as f64)
+    ["false", "true"]
+        .iter()
+        .position(|known| word.eq_ignore_ascii_case(known))
+        .map(|value| value as f64)
 }
 
 /// The mark that the plain cases use, or else the one that goes with the separator.
 fn decimal_mark(rows: &[StringRecord], separator: u8) -> Option<char> {
     let uses = |mark: char| {
         let mut fields = rows.iter().flatten().filter(|field| field.contains(mark));
-        fields.any(|field| number_and_mark(field).is_some_and(|found| found.1 == Some((mark, false))))
+        fields
+            .any(|field| number_and_mark(field).is_some_and(|found| found.1 == Some((mark, false))))
     };
     match (uses('.'), uses(',')) {
         (true, true) => None,
-        (point, comma) => Some(if comma || (!point && separator == b';') { ',' } else { '.' }),
+        (point, comma) => Some(if comma || (!point && separator == b';') {
+            ','
+        } else {
+            '.'
+        }),
     }
 }
 
@@ -77,16 +99,28 @@ impl Sheet {
     pub fn parse(text: &str) -> Result<Self> {
         let mut split = Split::of(text)?;
         split.drop_later_comments();
-        let Split { lines: Lines { mut rows, empty }, separator, usual_width: usual } = split;
+        let Split {
+            lines: Lines { mut rows, empty },
+            separator,
+            usual_width: usual,
+        } = split;
         let titles = rows.iter().take_while(|row| is_title(row, usual)).count();
-        let padded_title = rows[..titles].iter().find(|title| title.len() == usual).map(line_of);
+        let padded_title = rows[..titles]
+            .iter()
+            .find(|title| title.len() == usual)
+            .map(line_of);
         rows.drain(..titles);
         ensure!(!rows.is_empty(), "the file has no table");
         head_row_numbers(&mut rows, usual);
         let end = extent(&rows[0]).max(usual);
-        let margin = (0..end).take_while(|&column| rows.iter().all(|row| row.get(column) == Some(""))).count();
-        let is_row = |empty: &&EmptyLine| empty.line > line_of(&rows[0]) && empty.fields.max(1) >= end;
-        let empty_above = empty.iter().find(|empty| empty.line < line_of(&rows[0]) && empty.fields >= end);
+        let margin = (0..end)
+            .take_while(|&column| rows.iter().all(|row| row.get(column) == Some("")))
+            .count();
+        let is_row =
+            |empty: &&EmptyLine| empty.line > line_of(&rows[0]) && empty.fields.max(1) >= end;
+        let empty_above = empty
+            .iter()
+            .find(|empty| empty.line < line_of(&rows[0]) && empty.fields >= end);
         let mut sheet = Self {
             width: end - margin,
             had_index: false,
@@ -96,13 +130,23 @@ impl Sheet {
             decimal_mark: decimal_mark(&rows, separator),
             rows,
         };
-        if let Some(row) = sheet.rows.iter().position(|row| row.len() < end || extent(row) > end) {
-            let usual = sheet.rows.iter().position(|row| extent(row) == end).unwrap_or(0);
-            let [(earlier, some), (later, more)] =
-                [row.min(usual), row.max(usual)].map(|row| (sheet.line(row), extent(&sheet.rows[row])));
+        if let Some(row) = sheet
+            .rows
+            .iter()
+            .position(|row| row.len() < end || extent(row) > end)
+        {
+            let usual = sheet
+                .rows
+                .iter()
+                .position(|row| extent(row) == end)
+                .unwrap_or(0);
+            let [(earlier, some), (later, more)] = [row.min(usual), row.max(usual)]
+                .map(|row| (sheet.line(row), extent(&sheet.rows[row])));
             bail!("line {later} has {more} columns, but line {earlier} has {some}");
         }
-        let comments = (0..sheet.rows.len() - 1).take_while(|&row| sheet.is_comment(row)).count();
+        let comments = (0..sheet.rows.len() - 1)
+            .take_while(|&row| sheet.is_comment(row))
+            .count();
         sheet.rows.drain(..comments);
         if sheet.starts_with_index() {
             sheet.margin += 1;
@@ -117,7 +161,10 @@ impl Sheet {
         let columns = 0..self.width;
         let is_header = |row: usize| {
             let has_only_words = columns.clone().all(|column| !self.is_number(row, column));
-            has_only_words && columns.clone().any(|column| self.is_above_numbers(row, column))
+            has_only_words
+                && columns
+                    .clone()
+                    .any(|column| self.is_above_numbers(row, column))
         };
         let is_marked = |row: usize| self.field(row, 0).starts_with("# ");
         is_marked(row) && (is_marked(row + 1) || is_header(row + 1))
@@ -131,23 +178,40 @@ impl Sheet {
     /// Whether most of the first fields below `row` in a column are numbers.
     pub fn is_above_numbers(&self, row: usize, column: usize) -> bool {
         let below = (row + 1..self.rows.len()).take(SAMPLE);
-        2 * below.clone().filter(|&row| self.is_number(row, column)).count() > below.len()
+        2 * below
+            .clone()
+            .filter(|&row| self.is_number(row, column))
+            .count()
+            > below.len()
     }
 
     /// Data frames save their row numbers first, under an empty header.
     fn starts_with_index(&self) -> bool {
         let mut seen = std::collections::BTreeSet::new();
-        let is_header =
-            |column: usize| self.field(0, column).parse::<f64>().ok().is_none_or(|n| n == column as f64 - 1.0);
+        let is_header = |column: usize| {
+            self.field(0, column)
+                .parse::<f64>()
+                .ok()
+                .is_none_or(|n| n == column as f64 - 1.0)
+        };
         self.width > 1
             && self.field(0, 0).is_empty()
             && (1..self.width).all(is_header)
-            && (1..self.rows.len()).all(|row| self.field(row, 0).parse().is_ok_and(|number: u64| seen.insert(number)))
+            && (1..self.rows.len()).all(|row| {
+                self.field(row, 0)
+                    .parse()
+                    .is_ok_and(|number: u64| seen.insert(number))
+            })
     }
 
     /// The row numbers that a data frame saved, below its header.
     pub fn index(&self) -> Option<Vec<&str>> {
-        self.had_index.then(|| self.rows[1..].iter().map(|row| &row[self.margin - 1]).collect())
+        self.had_index.then(|| {
+            self.rows[1..]
+                .iter()
+                .map(|row| &row[self.margin - 1])
+                .collect()
+        })
     }
 
     /// Whether the first row is 0, 1, 2, …, as data frames head columns that have no names.
@@ -162,7 +226,11 @@ impl Sheet {
 
     /// Names a field for messages.
     pub fn place(&self, row: usize, column: usize) -> String {
-        format!("line {}, column {}", self.line(row), self.margin + column + 1)
+        format!(
+            "line {}, column {}",
+            self.line(row),
+            self.margin + column + 1
+        )
     }
 
     /// The text of a field.
@@ -170,7 +238,8 @@ impl Sheet {
         &self.rows[row][self.margin + column]
     }
 
-    /// The number in a field, if it is one. A mark that could group thousands must be the table's decimal mark.
+    /// The number in a field, if it is one. A mark that could group thousands must be the table's
+    /// decimal mark.
     pub fn number(&self, row: usize, column: usize) -> Result<Option<f64>> {
         let text = self.field(row, column);
         match number_and_mark(text) {
@@ -192,9 +261,13 @@ impl Sheet {
         let numbered = self.width > usize::from(most) + 1 && self.is_numbered();
         let first = usize::from(self.had_index || named || numbered);
         let mut values = Vec::new();
-        for (row, column) in (first..self.rows.len()).flat_map(|row| (0..self.width).map(move |column| (row, column))) {
+        for (row, column) in (first..self.rows.len())
+            .flat_map(|row| (0..self.width).map(move |column| (row, column)))
+        {
             match value(row, column)? {
-                Some(number) if f64::from(number as u8) == number && number as u8 <= most => values.push(number as u8),
+                Some(number) if f64::from(number as u8) == number && number as u8 <= most => {
+                    values.push(number as u8)
+                }
                 _ => bail!(
                     "{}: `{}` is not a whole number from 0 to {most}",
                     self.place(row, column),

@@ -71,31 +71,63 @@ pub fn parse(text: &str) -> Result<Circuit> {
                 },
             ),
         };
-        let (own, reads) = (net(&mut netlist, gate.gate_id), reads.iter().map(|&id| net(&mut netlist, id)).collect());
-        netlist.drive(own, reads, Function::Table(Truth(truth))).at(format_args!("gate {}", gate.gate_id))?;
+        let (own, reads) = (
+            net(&mut netlist, gate.gate_id),
+            reads.iter().map(|&id| net(&mut netlist, id)).collect(),
+        );
+        netlist
+            .drive(own, reads, Function::Table(Truth(truth)))
+            .at(format_args!("gate {}", gate.gate_id))?;
     }
-    let sums: rustc_hash::FxHashMap<i64, &TorchSum> =
-        file.sum_nodes.iter().flatten().map(|sum| (sum.node_id, sum)).collect();
-    let common_tau = file.outputs.first().and_then(|id| sums.get(id)).map_or(1.0, |sum| sum.tau);
+    let sums: rustc_hash::FxHashMap<i64, &TorchSum> = file
+        .sum_nodes
+        .iter()
+        .flatten()
+        .map(|sum| (sum.node_id, sum))
+        .collect();
+    let common_tau = file
+        .outputs
+        .first()
+        .and_then(|id| sums.get(id))
+        .map_or(1.0, |sum| sum.tau);
     let mut scores = Vec::new();
     for (class, id) in file.outputs.iter().enumerate() {
-        let (ids, tau, beta) =
-            sums.get(id).map_or((std::slice::from_ref(id), 1.0, 0.0), |sum| (&sum.input_ids, sum.tau, sum.beta));
+        let (ids, tau, beta) = sums
+            .get(id)
+            .map_or((std::slice::from_ref(id), 1.0, 0.0), |sum| {
+                (&sum.input_ids, sum.tau, sum.beta)
+            });
         ensure!(
             tau == common_tau && tau > 0.0,
             "output {class} has tau {tau}, but all must have the same positive one"
         );
-        ensure!(f64::from(beta as i32) == beta, "output {class} has beta {beta}, which is not a whole number");
-        ensure!(netlist.outputs.len() + ids.len() <= limits::GATES, "the sums have more than {} terms", limits::GATES);
+        ensure!(
+            f64::from(beta as i32) == beta,
+            "output {class} has beta {beta}, which is not a whole number"
+        );
+        ensure!(
+            netlist.outputs.len() + ids.len() <= limits::GATES,
+            "the sums have more than {} terms",
+            limits::GATES
+        );
         let counted: Vec<Net> = ids.iter().map(|&id| net(&mut netlist, id)).collect();
         netlist.outputs.extend(counted);
-        scores.push(Score { name: class.to_string(), bits: ids.len(), offset: beta as i32 });
+        scores.push(Score {
+            name: class.to_string(),
+            bits: ids.len(),
+            offset: beta as i32,
+        });
     }
     let head = if sums.is_empty() {
         Head::Bits((0..scores.len()).map(|bit| format!("y{bit}")).collect())
     } else {
         Head::Scores(scores)
     };
-    let inputs = (0..file.n_inputs).map(|input| format!("x{input}")).collect();
-    Circuit::new(netlist.finish()?.logic, Ports::Network(Network { inputs, head }))
+    let inputs = (0..file.n_inputs)
+        .map(|input| format!("x{input}"))
+        .collect();
+    Circuit::new(
+        netlist.finish()?.logic,
+        Ports::Network(Network { inputs, head }),
+    )
 }

@@ -1,4 +1,5 @@
-//! Finding a label or a category that a spreadsheet or a data frame has respelled, as `True` to `TRUE` or `2` to `2.0`.
+//! Finding a label or a category that a spreadsheet or a data frame has respelled, as `True` to
+//! `TRUE` or `2` to `2.0`.
 
 use rustc_hash::FxHashMap;
 
@@ -26,18 +27,31 @@ impl<'a> Vocabulary<'a> {
         for (position, word) in words.iter().enumerate() {
             plain.entry(plain_form(word)).or_default().push(position);
         }
-        Self { words, exact: words.iter().map(String::as_str).zip(0..).collect(), plain }
+        Self {
+            words,
+            exact: words.iter().map(String::as_str).zip(0..).collect(),
+            plain,
+        }
     }
 
     /// The position of `word`, or else of the only word that is another spelling of it.
     pub fn position(&self, word: &str) -> Option<usize> {
-        let respelled = || self.plain.get(&plain_form(word)).filter(|found| found.len() == 1).map(|found| found[0]);
+        let respelled = || {
+            self.plain
+                .get(&plain_form(word))
+                .filter(|found| found.len() == 1)
+                .map(|found| found[0])
+        };
         self.exact.get(word).copied().or_else(respelled)
     }
 
     /// Two of the words that could be spellings of one.
     pub fn twins(&self) -> Option<[&'a str; 2]> {
-        let positions = self.plain.values().filter(|positions| positions.len() > 1).min()?;
+        let positions = self
+            .plain
+            .values()
+            .filter(|positions| positions.len() > 1)
+            .min()?;
         Some([&self.words[positions[0]], &self.words[positions[1]]])
     }
 }

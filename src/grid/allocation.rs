@@ -22,10 +22,13 @@ pub enum Allocation {
 }
 
 impl Allocation {
-    /// A rule for each of `cells` cells, drawn evenly; `sample` tells several draws with one seed apart.
+    /// A rule for each of `cells` cells, drawn evenly; `sample` tells several draws with one seed
+    /// apart.
     pub fn random_cells(rules: usize, cells: usize, seed: u64, sample: usize) -> Vec<u8> {
         let key = hash(&[seed, 6, sample as u64]);
-        (0..cells).map(|cell| (((hash(&[key ^ cell as u64]) >> 32) * rules as u64) >> 32) as u8).collect()
+        (0..cells)
+            .map(|cell| (((hash(&[key ^ cell as u64]) >> 32) * rules as u64) >> 32) as u8)
+            .collect()
     }
 
     /// Whether it is the same at every tick.
@@ -57,7 +60,11 @@ impl Allocation {
     /// Refuses an allocation that is for another number of samples.
     pub fn check_samples(&self, samples: usize) -> Result<()> {
         if let Allocation::PerSample(rows) = self {
-            ensure!(rows.len() == samples, "the allocation is for {} samples, but the run has {samples}", rows.len());
+            ensure!(
+                rows.len() == samples,
+                "the allocation is for {} samples, but the run has {samples}",
+                rows.len()
+            );
         }
         Ok(())
     }
@@ -69,7 +76,10 @@ impl Allocation {
             Allocation::PerSample(samples) => samples,
             Allocation::PerTick(ticks) => {
                 let rows = ticks.len();
-                ensure!(rows >= steps.max(1), "the allocation has {rows} rows, but {steps} steps need one each");
+                ensure!(
+                    rows >= steps.max(1),
+                    "the allocation has {rows} rows, but {steps} steps need one each"
+                );
                 ticks
             }
         };
@@ -81,8 +91,15 @@ impl Allocation {
                 size.cells()
             );
             if usize::from(cells.iter().copied().max().unwrap_or(0)) >= rules {
-                let cell = cells.iter().take_while(|&&rule| usize::from(rule) < rules).count();
-                let place = if rows.len() > 1 { format!("{tick}, {cell}") } else { cell.to_string() };
+                let cell = cells
+                    .iter()
+                    .take_while(|&&rule| usize::from(rule) < rules)
+                    .count();
+                let place = if rows.len() > 1 {
+                    format!("{tick}, {cell}")
+                } else {
+                    cell.to_string()
+                };
                 bail!(
                     "entry [{place}] of the allocation is {}, but the rules are numbered 0 to {}",
                     cells[cell],

@@ -36,7 +36,11 @@ pub struct Damage {
 impl Damage {
     /// A block at a random place in each of `states`.
     pub fn random(size: Size, states: Range<usize>) -> Self {
-        Self { size, place: DamagePlace::Random, states }
+        Self {
+            size,
+            place: DamagePlace::Random,
+            states,
+        }
     }
 
     /// Whether it differs from trial to trial.
@@ -61,9 +65,20 @@ impl Damage {
 
     /// Refuses a block that does not lie inside a grid of `size`.
     pub fn check_fits(&self, size: Size) -> Result<()> {
-        let (x, y) = if let DamagePlace::Corner { x, y } = self.place { (x, y) } else { (0, 0) };
-        let reach = Size { width: x.saturating_add(self.size.width), height: y.saturating_add(self.size.height) };
-        ensure!(size.holds(reach), "the damage {} does not fit in {size} cells", String::from(self.clone()));
+        let (x, y) = if let DamagePlace::Corner { x, y } = self.place {
+            (x, y)
+        } else {
+            (0, 0)
+        };
+        let reach = Size {
+            width: x.saturating_add(self.size.width),
+            height: y.saturating_add(self.size.height),
+        };
+        ensure!(
+            size.holds(reach),
+            "the damage {} does not fit in {size} cells",
+            String::from(self.clone())
+        );
         Ok(())
     }
 
@@ -74,11 +89,19 @@ impl Damage {
             DamagePlace::Centre => size.corner_of(self.size),
             DamagePlace::Corner { x, y } => (y, x),
             DamagePlace::Random => {
-                let draw = |axis, room: usize| hash(&[seed, axis, sample as u64, state as u64]) as usize % (room + 1);
-                (draw(4, size.height - self.size.height), draw(5, size.width - self.size.width))
+                let draw = |axis, room: usize| {
+                    hash(&[seed, axis, sample as u64, state as u64]) as usize % (room + 1)
+                };
+                (
+                    draw(4, size.height - self.size.height),
+                    draw(5, size.width - self.size.width),
+                )
             }
         };
-        Some(Rectangle { rows: y..y + self.size.height, columns: x..x + self.size.width })
+        Some(Rectangle {
+            rows: y..y + self.size.height,
+            columns: x..x + self.size.width,
+        })
     }
 }
 
@@ -86,23 +109,40 @@ impl std::str::FromStr for Damage {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let malformed = || error!("`{text}` is not damage such as 20x20, 20x20@4,8:0..80 or 10x10@random");
+        let malformed =
+            || error!("`{text}` is not damage such as 20x20, 20x20@4,8:0..80 or 10x10@random");
         let number = |digits: &str| digits.trim().parse::<usize>().map_err(|_| malformed());
         let (block, states) = text.split_once(':').unwrap_or((text, ".."));
         let (size, place) = block.split_once('@').unwrap_or((block, "centre"));
         let place = match place.split_once(',') {
-            Some((x, y)) => DamagePlace::Corner { x: number(x)?, y: number(y)? },
+            Some((x, y)) => DamagePlace::Corner {
+                x: number(x)?,
+                y: number(y)?,
+            },
             None if place == "centre" || place == "center" => DamagePlace::Centre,
             None if place == "random" => DamagePlace::Random,
             None => return Err(malformed()),
         };
-        let or = |digits: &str, default| if digits.is_empty() { Ok(default) } else { number(digits) };
+        let or = |digits: &str, default| {
+            if digits.is_empty() {
+                Ok(default)
+            } else {
+                number(digits)
+            }
+        };
         let states = match states.split_once("..") {
             Some((from, until)) => or(from, 0)?..or(until, usize::MAX)?,
             None => number(states)?..number(states)?.saturating_add(1),
         };
-        ensure!(!states.is_empty(), "the damage `{text}` ends before it begins");
-        Ok(Self { size: size.parse()?, place, states })
+        ensure!(
+            !states.is_empty(),
+            "the damage `{text}` ends before it begins"
+        );
+        Ok(Self {
+            size: size.parse()?,
+            place,
+            states,
+        })
     }
 }
 
@@ -120,7 +160,13 @@ impl From<Damage> for String {
             DamagePlace::Random => "@random".into(),
             DamagePlace::Corner { x, y } => format!("@{x},{y}"),
         };
-        let until = damage.last_state().map_or(String::new(), |last| (last + 1).to_string());
-        format!("{}{place}:{}..{until}", String::from(damage.size), damage.states.start)
+        let until = damage
+            .last_state()
+            .map_or(String::new(), |last| (last + 1).to_string());
+        format!(
+            "{}{place}:{}..{until}",
+            String::from(damage.size),
+            damage.states.start
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! Cell states, boundaries, update masks and damage, with a plain stepper that everything fast is tested against.
+//! Cell states, boundaries, update masks and damage, with a plain stepper that everything fast is
+//! tested against.
 
 mod allocation;
 mod damage;
@@ -56,7 +57,10 @@ impl Size {
 
     /// The `(y, x)` at which `inner` starts when its centre cell lies on this size's centre cell.
     pub fn corner_of(self, inner: Size) -> (usize, usize) {
-        (self.height / 2 - inner.height / 2, self.width / 2 - inner.width / 2)
+        (
+            self.height / 2 - inner.height / 2,
+            self.width / 2 - inner.width / 2,
+        )
     }
 }
 
@@ -65,7 +69,11 @@ impl std::str::FromStr for Size {
 
     fn from_str(text: &str) -> Result<Self> {
         let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, "1"));
-        let side = |side: &str| side.trim().parse().map_err(|_| error!("`{text}` is not a size such as 64x48"));
+        let side = |side: &str| {
+            side.trim()
+                .parse()
+                .map_err(|_| error!("`{text}` is not a size such as 64x48"))
+        };
         Self::new(side(width)?, side(height)?)
     }
 }
@@ -108,13 +116,20 @@ impl Boundary {
             Boundary::Wrap => Some((at as isize + by).rem_euclid(length as isize) as usize),
             Boundary::Zero => at.checked_add_signed(by).filter(|&at| at < length),
         };
-        Some(along(index / size.width, dy, size.height)? * size.width + along(index % size.width, dx, size.width)?)
+        Some(
+            along(index / size.width, dy, size.height)? * size.width
+                + along(index % size.width, dx, size.width)?,
+        )
     }
 }
 
 impl fmt::Display for Boundary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(if *self == Boundary::Wrap { "wrap" } else { "zero" })
+        out.write_str(if *self == Boundary::Wrap {
+            "wrap"
+        } else {
+            "zero"
+        })
     }
 }
 
@@ -134,10 +149,15 @@ pub struct World {
 }
 
 impl World {
-    /// Refuses damage or an allocation that does not suit `steps` ticks on `size` with `rules` rules.
+    /// Refuses damage or an allocation that does not suit `steps` ticks on `size` with `rules`
+    /// rules.
     pub fn check(&self, rules: usize, size: Size, steps: usize) -> Result<()> {
         ensure!(rules == 1 || self.allocation.is_some(), "the {rules} rules need an allocation"; "give --alloc FILE, random or shifting");
-        self.damage.iter().try_for_each(|damage| damage.check_fits(size))?;
-        self.allocation.iter().try_for_each(|allocation| allocation.check(rules, size, steps))
+        self.damage
+            .iter()
+            .try_for_each(|damage| damage.check_fits(size))?;
+        self.allocation
+            .iter()
+            .try_for_each(|allocation| allocation.check(rules, size, steps))
     }
 }

@@ -28,11 +28,17 @@ pub struct Point {
 impl Point {
     /// The point `dx` to the right and `dy` further down.
     pub fn moved(self, dx: i64, dy: i64) -> Self {
-        Self { x: self.x + dx, y: self.y + dy }
+        Self {
+            x: self.x + dx,
+            y: self.y + dy,
+        }
     }
 
     fn tile(self) -> Self {
-        Self { x: self.x.div_euclid(SIDE), y: self.y.div_euclid(SIDE) }
+        Self {
+            x: self.x.div_euclid(SIDE),
+            y: self.y.div_euclid(SIDE),
+        }
     }
 }
 
@@ -48,29 +54,44 @@ pub struct Bounds {
 impl Bounds {
     /// The rectangle of `size` cells whose first is `corner`.
     pub fn new(corner: Point, size: Size) -> Self {
-        Self { columns: corner.x..corner.x + size.width as i64, rows: corner.y..corner.y + size.height as i64 }
+        Self {
+            columns: corner.x..corner.x + size.width as i64,
+            rows: corner.y..corner.y + size.height as i64,
+        }
     }
 
     /// The one cell at the origin, which stands for the bounds of nothing.
     pub fn origin() -> Self {
-        Self { columns: 0..1, rows: 0..1 }
+        Self {
+            columns: 0..1,
+            rows: 0..1,
+        }
     }
 
     /// Its top left cell.
     pub fn corner(&self) -> Point {
-        Point { x: self.columns.start, y: self.rows.start }
+        Point {
+            x: self.columns.start,
+            y: self.rows.start,
+        }
     }
 
     /// Its width and height, which may be more than a grid can have.
     pub fn size(&self) -> Size {
         let length = |range: &Range<i64>| (range.end - range.start) as usize;
-        Size { width: length(&self.columns), height: length(&self.rows) }
+        Size {
+            width: length(&self.columns),
+            height: length(&self.rows),
+        }
     }
 
     /// The least rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
         let join = |a: Range<i64>, b: Range<i64>| a.start.min(b.start)..a.end.max(b.end);
-        Self { columns: join(self.columns, other.columns), rows: join(self.rows, other.rows) }
+        Self {
+            columns: join(self.columns, other.columns),
+            rows: join(self.rows, other.rows),
+        }
     }
 }
 
@@ -91,14 +112,22 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// One channel of the first of `states`, with its first cell at `corner`. Cells equal to `background` are dead.
-    pub fn of_states(states: &States, channel: usize, corner: Point, background: bool) -> Result<Self> {
+    /// One channel of the first of `states`, with its first cell at `corner`. Cells equal to
+    /// `background` are dead.
+    pub fn of_states(
+        states: &States,
+        channel: usize,
+        corner: Point,
+        background: bool,
+    ) -> Result<Self> {
         let mut plane = Self::default();
         for y in 0..states.size.height {
             let pieces = states.row(0, y).chunks(TILE_SIDE * states.channels);
             for (piece, x) in pieces.zip((0..).step_by(TILE_SIDE)) {
                 let cells = piece[channel..].iter().step_by(states.channels);
-                let bits = cells.rev().fold(0, |bits, &cell| bits << 1 | u64::from((cell == 1) != background));
+                let bits = cells.rev().fold(0, |bits, &cell| {
+                    bits << 1 | u64::from((cell == 1) != background)
+                });
                 plane.add_bits(corner.moved(x, y as i64), bits)?;
             }
         }
@@ -110,7 +139,10 @@ impl Plane {
         let Size { width, height } = bounds.size();
         let mut states = States::zeros(1, Size::new(width, height)?, 1)?;
         states.values.fill(background.into());
-        for Segment { start, length } in self.segments().filter(|segment| bounds.rows.contains(&segment.start.y)) {
+        for Segment { start, length } in self
+            .segments()
+            .filter(|segment| bounds.rows.contains(&segment.start.y))
+        {
             let column = |x: i64| (x - bounds.columns.start).clamp(0, width as i64) as usize;
             let row = states.row_mut(0, (start.y - bounds.rows.start) as usize);
             row[column(start.x)..column(start.x + length)].fill((!background).into());
@@ -120,7 +152,9 @@ impl Plane {
 
     /// Whether `cell` is alive.
     pub fn get(&self, cell: Point) -> bool {
-        let row = self.tile(cell.tile()).map_or(0, |tile| tile[cell.y.rem_euclid(SIDE) as usize]);
+        let row = self
+            .tile(cell.tile())
+            .map_or(0, |tile| tile[cell.y.rem_euclid(SIDE) as usize]);
         row >> cell.x.rem_euclid(SIDE) & 1 == 1
     }
 
@@ -134,12 +168,19 @@ impl Plane {
         Ok(())
     }
 
-    /// Brings the cell `n` to the right of `first` to life for each bit `n` of `bits`, up to bit 47.
+    /// Brings the cell `n` to the right of `first` to life for each bit `n` of `bits`, up to bit
+    /// 47.
     pub fn add_bits(&mut self, first: Point, bits: u64) -> Result<()> {
         let (bits, shift) = (bits & ROW_BITS, first.x.rem_euclid(SIDE));
-        let parts = [(first.tile(), bits << shift & ROW_BITS), (first.tile().moved(1, 0), bits >> (SIDE - shift))];
+        let parts = [
+            (first.tile(), bits << shift & ROW_BITS),
+            (first.tile().moved(1, 0), bits >> (SIDE - shift)),
+        ];
         for (place, bits) in parts.into_iter().filter(|part| part.1 != 0) {
-            let tile = self.tiles.entry(place).or_insert_with(|| Box::new([0; TILE_SIDE]));
+            let tile = self
+                .tiles
+                .entry(place)
+                .or_insert_with(|| Box::new([0; TILE_SIDE]));
             tile[first.y.rem_euclid(SIDE) as usize] |= bits;
         }
         check_tiles(self.tiles.len())
@@ -159,7 +200,11 @@ impl Plane {
 
     /// The number of live cells.
     pub fn population(&self) -> u64 {
-        self.tiles.values().flat_map(|tile| tile.iter()).map(|row| u64::from(row.count_ones())).sum()
+        self.tiles
+            .values()
+            .flat_map(|tile| tile.iter())
+            .map(|row| u64::from(row.count_ones()))
+            .sum()
     }
 
     /// The least rectangle that holds every live cell, if there is any.
@@ -181,8 +226,13 @@ impl Plane {
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
         let mut tiles: Vec<(Point, &Tile)> = self.tiles().collect();
         tiles.sort_unstable_by_key(|tile| tile.0);
-        let bands: Vec<Vec<(Point, &Tile)>> = tiles.chunk_by(|a, b| a.0.y == b.0.y).map(Vec::from).collect();
-        bands.into_iter().flat_map(|band| (0..TILE_SIDE).flat_map(move |row| segments_of_row(&band, row)))
+        let bands: Vec<Vec<(Point, &Tile)>> = tiles
+            .chunk_by(|a, b| a.0.y == b.0.y)
+            .map(Vec::from)
+            .collect();
+        bands
+            .into_iter()
+            .flat_map(|band| (0..TILE_SIDE).flat_map(move |row| segments_of_row(&band, row)))
     }
 
     pub(crate) fn tile(&self, place: Point) -> Option<&Tile> {
@@ -197,7 +247,10 @@ impl Plane {
         if *tile == [0; TILE_SIDE] {
             self.tiles.remove(&place);
         } else {
-            self.tiles.entry(place).and_modify(|old| **old = *tile).or_insert_with(|| Box::new(*tile));
+            self.tiles
+                .entry(place)
+                .and_modify(|old| **old = *tile)
+                .or_insert_with(|| Box::new(*tile));
         }
         check_tiles(self.tiles.len())
     }
@@ -205,7 +258,10 @@ impl Plane {
 
 /// Refuses a pattern that has, or is sure to have, `count` tiles.
 pub(crate) fn check_tiles(count: usize) -> Result<()> {
-    ensure!(count <= MOST_TILES, "the pattern fills more than 2^23 squares of {TILE_SIDE}×{TILE_SIDE} cells");
+    ensure!(
+        count <= MOST_TILES,
+        "the pattern fills more than 2^23 squares of {TILE_SIDE}×{TILE_SIDE} cells"
+    );
     Ok(())
 }
 
@@ -218,10 +274,19 @@ fn segments_of_row(band: &[(Point, &Tile)], row: usize) -> Vec<Segment> {
             let offset = bits.trailing_zeros();
             let length = (bits >> offset).trailing_ones();
             bits &= u64::MAX << (offset + length);
-            let start = Point { x: place.x * SIDE + i64::from(offset), y: place.y * SIDE + row as i64 };
-            match segments.last_mut().filter(|last| last.start.moved(last.length, 0) == start) {
+            let start = Point {
+                x: place.x * SIDE + i64::from(offset),
+                y: place.y * SIDE + row as i64,
+            };
+            match segments
+                .last_mut()
+                .filter(|last| last.start.moved(last.length, 0) == start)
+            {
                 Some(last) => last.length += i64::from(length),
-                None => segments.push(Segment { start, length: length.into() }),
+                None => segments.push(Segment {
+                    start,
+                    length: length.into(),
+                }),
             }
         }
     }

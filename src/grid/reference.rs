@@ -17,7 +17,13 @@ impl<'a> Reference<'a> {
     /// Starts at `states`, after any damage to state 0.
     pub fn new(automaton: &Automaton, world: &'a World, states: States) -> Self {
         let masks = UpdateMasks::new(world.chance, world.seed, states.samples(), states.size);
-        let mut reference = Self { world, parameter_bits: automaton.parameter_bits(), masks, tick: 0, states };
+        let mut reference = Self {
+            world,
+            parameter_bits: automaton.parameter_bits(),
+            masks,
+            tick: 0,
+            states,
+        };
         reference.apply_damage();
         reference
     }
@@ -29,28 +35,53 @@ impl<'a> Reference<'a> {
     }
 
     fn step(&mut self, rule: impl Fn(&[u64]) -> Vec<u64>) {
-        let States { size, channels, values: old } = self.states.clone();
+        let States {
+            size,
+            channels,
+            values: old,
+        } = self.states.clone();
         let updates = self.masks.next_tick();
-        let allocation = self.world.allocation.as_ref().map(|allocation| allocation.at(self.tick));
+        let allocation = self
+            .world
+            .allocation
+            .as_ref()
+            .map(|allocation| allocation.at(self.tick));
         for (batch, next) in self.states.values.chunks_mut(64 * channels).enumerate() {
             let mut inputs = vec![0; channels * WINDOW + self.parameter_bits];
             for lane in 0..next.len() / channels {
-                let (sample, cell) = ((64 * batch + lane) / size.cells(), (64 * batch + lane) % size.cells());
+                let (sample, cell) = (
+                    (64 * batch + lane) / size.cells(),
+                    (64 * batch + lane) % size.cells(),
+                );
                 for position in 0..WINDOW {
-                    let Some(source) = self.world.boundary.neighbour(size, cell, offset_of(position)) else { continue };
+                    let Some(source) =
+                        self.world
+                            .boundary
+                            .neighbour(size, cell, offset_of(position))
+                    else {
+                        continue;
+                    };
                     let source = &old[(sample * size.cells() + source) * channels..][..channels];
                     for (channel, &value) in source.iter().enumerate() {
                         inputs[channel * WINDOW + position] |= u64::from(value) << lane;
                     }
                 }
-                let rule_number = allocation.as_ref().map_or(0, |rules| rules[(64 * batch + lane) % rules.len()]);
+                let rule_number = allocation
+                    .as_ref()
+                    .map_or(0, |rules| rules[(64 * batch + lane) % rules.len()]);
                 for (bit, word) in inputs[channels * WINDOW..].iter_mut().enumerate() {
                     *word |= u64::from(rule_number >> bit & 1) << lane;
                 }
             }
             let outputs = rule(&inputs);
-            for (lane, cell) in next.chunks_mut(channels).enumerate().filter(|(lane, _)| updates[64 * batch + lane]) {
-                cell.iter_mut().zip(&outputs).for_each(|(value, word)| *value = (word >> lane & 1) as u8);
+            for (lane, cell) in next
+                .chunks_mut(channels)
+                .enumerate()
+                .filter(|(lane, _)| updates[64 * batch + lane])
+            {
+                cell.iter_mut()
+                    .zip(&outputs)
+                    .for_each(|(value, word)| *value = (word >> lane & 1) as u8);
             }
         }
         self.tick += 1;
@@ -60,7 +91,9 @@ impl<'a> Reference<'a> {
     fn apply_damage(&mut self) {
         for damage in &self.world.damage {
             for sample in 0..self.states.samples() {
-                if let Some(block) = damage.block(self.states.size, self.world.seed, sample, self.tick) {
+                if let Some(block) =
+                    damage.block(self.states.size, self.world.seed, sample, self.tick)
+                {
                     self.states.clear(sample, &block);
                 }
             }

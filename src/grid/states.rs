@@ -22,7 +22,11 @@ impl States {
     pub fn zeros(samples: usize, size: Size, channels: usize) -> Result<Self> {
         let length = limits::product_within([samples, size.cells(), channels], limits::BYTES)
             .ok_or_else(|| error!("{samples} grids of {size} cells and {channels} channels pass the limit of 4 GiB"))?;
-        Ok(Self { size, channels, values: vec![0; length] })
+        Ok(Self {
+            size,
+            channels,
+            values: vec![0; length],
+        })
     }
 
     /// The number of grids.
@@ -42,18 +46,25 @@ impl States {
         &mut self.values[(sample * self.size.height + y) * length..][..length]
     }
 
-    /// How many of this picture's values, from row `y` on and then round again, differ from the first channels of
-    /// `values`, whose cells have `channels` channels.
+    /// How many of this picture's values, from row `y` on and then round again, differ from the
+    /// first channels of `values`, whose cells have `channels` channels.
     pub fn count_differences(&self, values: &[u8], channels: usize, y: usize) -> usize {
-        let own = self.values[y * self.size.width * self.channels..].chunks(self.channels).cycle();
-        values.chunks(channels).zip(own).map(|(cell, own)| cell.iter().zip(own).filter(|(a, b)| a != b).count()).sum()
+        let own = self.values[y * self.size.width * self.channels..]
+            .chunks(self.channels)
+            .cycle();
+        values
+            .chunks(channels)
+            .zip(own)
+            .map(|(cell, own)| cell.iter().zip(own).filter(|(a, b)| a != b).count())
+            .sum()
     }
 
     /// Every row, as `(sample, y, values)`.
     pub fn rows_mut(&mut self) -> impl Iterator<Item = (usize, usize, &mut [u8])> {
         let height = self.size.height;
         let rows = self.values.chunks_mut(self.size.width * self.channels);
-        rows.enumerate().map(move |(index, row)| (index / height, index % height, row))
+        rows.enumerate()
+            .map(move |(index, row)| (index / height, index % height, row))
     }
 
     /// The channels of one cell of the first sample.
@@ -66,26 +77,38 @@ impl States {
         let (size, channels) = (self.size, self.channels);
         for y in block.rows.clone() {
             let row = (sample * size.height + y) * size.width;
-            self.values[(row + block.columns.start) * channels..(row + block.columns.end) * channels].fill(0);
+            self.values
+                [(row + block.columns.start) * channels..(row + block.columns.end) * channels]
+                .fill(0);
         }
     }
 
-    /// The first sample in the middle of a grid of zeros, or cut to the middle where `size` is smaller.
+    /// The first sample in the middle of a grid of zeros, or cut to the middle where `size` is
+    /// smaller.
     pub fn centred(&self, size: Size) -> Result<States> {
-        self.resampled(size, |at, from, to| (at + from / 2).checked_sub(to / 2).filter(|&at| at < from))
+        self.resampled(size, |at, from, to| {
+            (at + from / 2).checked_sub(to / 2).filter(|&at| at < from)
+        })
     }
 
     /// The first sample's top left `period`, repeated to fill `size`.
     pub fn tiled(&self, period: Size, size: Size) -> Result<States> {
         let mut tile = States::zeros(1, period, self.channels)?;
-        tile.rows_mut().for_each(|(_, y, row)| row.copy_from_slice(&self.row(0, y)[..row.len()]));
+        tile.rows_mut()
+            .for_each(|(_, y, row)| row.copy_from_slice(&self.row(0, y)[..row.len()]));
         tile.resampled(size, |at, from, _| Some(at % from))
     }
 
-    fn resampled(&self, size: Size, source: impl Fn(usize, usize, usize) -> Option<usize>) -> Result<States> {
+    fn resampled(
+        &self,
+        size: Size,
+        source: impl Fn(usize, usize, usize) -> Option<usize>,
+    ) -> Result<States> {
         let mut result = States::zeros(1, size, self.channels)?;
         for (_, y, row) in result.rows_mut() {
-            let Some(y) = source(y, self.size.height, size.height) else { continue };
+            let Some(y) = source(y, self.size.height, size.height) else {
+                continue;
+            };
             for (x, cell) in row.chunks_mut(self.channels).enumerate() {
                 if let Some(x) = source(x, self.size.width, size.width) {
                     cell.copy_from_slice(self.cell(y, x));
@@ -119,21 +142,50 @@ struct StoredStates {
 impl From<States> for StoredStates {
     fn from(states: States) -> Self {
         let rows = states.values.chunks(states.size.width * states.channels);
-        let rows = rows.map(|row| row.iter().map(|value| char::from(b'0' + value)).collect()).collect();
-        Self { size: states.size, channels: states.channels, rows }
+        let rows = rows
+            .map(|row| row.iter().map(|value| char::from(b'0' + value)).collect())
+            .collect();
+        Self {
+            size: states.size,
+            channels: states.channels,
+            rows,
+        }
     }
 }
 
 impl TryFrom<StoredStates> for States {
     type Error = Error;
 
-    fn try_from(StoredStates { size, channels, rows }: StoredStates) -> Result<Self> {
-        ensure!((1..=limits::CHANNELS).contains(&channels), "a grid has 1 to {} channels", limits::CHANNELS);
-        ensure!(rows.len() == size.height, "a grid of {size} cells cannot have {} rows", rows.len());
+    fn try_from(
+        StoredStates {
+            size,
+            channels,
+            rows,
+        }: StoredStates,
+    ) -> Result<Self> {
+        ensure!(
+            (1..=limits::CHANNELS).contains(&channels),
+            "a grid has 1 to {} channels",
+            limits::CHANNELS
+        );
+        ensure!(
+            rows.len() == size.height,
+            "a grid of {size} cells cannot have {} rows",
+            rows.len()
+        );
         for (y, row) in rows.iter().enumerate() {
-            let fits = row.len() == size.width * channels && row.bytes().all(|digit| matches!(digit, b'0' | b'1'));
-            ensure!(fits, "row {y} of a grid is not {} digits of 0 and 1", size.width * channels);
+            let fits = row.len() == size.width * channels
+                && row.bytes().all(|digit| matches!(digit, b'0' | b'1'));
+            ensure!(
+                fits,
+                "row {y} of a grid is not {} digits of 0 and 1",
+                size.width * channels
+            );
         }
-        Ok(Self { size, channels, values: rows.concat().bytes().map(|digit| digit - b'0').collect() })
+        Ok(Self {
+            size,
+            channels,
+            values: rows.concat().bytes().map(|digit| digit - b'0').collect(),
+        })
     }
 }

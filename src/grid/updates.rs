@@ -52,7 +52,8 @@ impl std::str::FromStr for Chance {
     }
 }
 
-/// The update masks of successive ticks, one cell at a time. Kernels and hardware produce the same bits.
+/// The update masks of successive ticks, one cell at a time. Kernels and hardware produce the same
+/// bits.
 pub struct UpdateMasks {
     level: u16,
     /// The fixed byte of each cell of each sample.
@@ -73,17 +74,31 @@ impl UpdateMasks {
         Self {
             level: chance.0,
             noise,
-            columns: (0..size.width).map(|x| chance::column_register(seed, x)).collect(),
-            rows: (0..size.height).map(|y| chance::row_register(seed, y)).collect(),
+            columns: (0..size.width)
+                .map(|x| chance::column_register(seed, x))
+                .collect(),
+            rows: (0..size.height)
+                .map(|y| chance::row_register(seed, y))
+                .collect(),
         }
     }
 
     /// Whether each cell of each sample takes the next tick.
     pub fn next_tick(&mut self) -> Vec<bool> {
-        let lines = self.rows.iter().flat_map(|row| self.columns.iter().map(move |column| (row ^ column) as u8));
-        let mask = self.noise.iter().zip(lines.cycle()).map(|(noise, line)| u16::from(noise ^ line) < self.level);
+        let lines = self
+            .rows
+            .iter()
+            .flat_map(|row| self.columns.iter().map(move |column| (row ^ column) as u8));
+        let mask = self
+            .noise
+            .iter()
+            .zip(lines.cycle())
+            .map(|(noise, line)| u16::from(noise ^ line) < self.level);
         let mask = mask.collect();
-        self.rows.iter_mut().chain(&mut self.columns).for_each(|register| *register = chance::advance(*register));
+        self.rows
+            .iter_mut()
+            .chain(&mut self.columns)
+            .for_each(|register| *register = chance::advance(*register));
         mask
     }
 }

@@ -1,7 +1,8 @@
 //! The generator that picks which cells take an asynchronous tick.
 //!
-//! A cell updates when `noise ^ column ^ row < level`, on bytes. `noise` is fixed for each cell; each column and
-//! each row has a 31-bit shift register (x³¹ + x²⁸ + 1) that moves on eight bits a tick.
+//! A cell updates when `noise ^ column ^ row < level`, on bytes. `noise` is fixed for each cell;
+//! each column and each row has a 31-bit shift register (x³¹ + x²⁸ + 1) that moves on eight bits a
+//! tick.
 
 /// Folds `keys` into one word, with the SplitMix64 finaliser after each.
 #[inline]

@@ -1,12 +1,13 @@
 //! Where each cell lives in a packed grid.
 //!
-//! Packing a row's cells side by side in a word would make every gate on a left or right neighbour pay for a shift.
-//! Instead a grid is cut into equal *blocks*, and a word holds the same cell of every block. A cell's neighbours are
-//! then whole words, and only the blocks' edges need shifts. Stencil codes know this as the dimension-lifted transpose
-//! (Henretty and others, 2011).
+//! Packing a row's cells side by side in a word would make every gate on a left or right neighbour
+//! pay for a shift. Instead a grid is cut into equal *blocks*, and a word holds the same cell of
+//! every block. A cell's neighbours are then whole words, and only the blocks' edges need shifts.
+//! Stencil codes know this as the dimension-lifted transpose (Henretty and others, 2011).
 //!
-//! A word is 8 *slots* of 64 bits, and each bit of a slot is a *lane*. Blocks lie side by side in the lanes, and one
-//! above another in the slots. With 4 lanes, a row of 12 cells would be 4 blocks of 3 columns:
+//! A word is 8 *slots* of 64 bits, and each bit of a slot is a *lane*. Blocks lie side by side in
+//! the lanes, and one above another in the slots. With 4 lanes, a row of 12 cells would be 4 blocks
+//! of 3 columns:
 //!
 //! ```text
 //!            lane 0  lane 1  lane 2  lane 3
@@ -15,11 +16,12 @@
 //! column 2      2       5       8      11
 //! ```
 //!
-//! All the right neighbours of column 0 are column 1. Only those of column 2 take work: they are column 0, one lane on.
+//! All the right neighbours of column 0 are column 1. Only those of column 2 take work: they are
+//! column 0, one lane on.
 //!
-//! Lanes and slots that are left over hold further samples, and what does not fit one set of words forms further
-//! *groups*. A very wide grid is first cut into *panels*, which lie in the slots as samples do, so that its rows stay
-//! short enough for the cache.
+//! Lanes and slots that are left over hold further samples, and what does not fit one set of words
+//! forms further *groups*. A very wide grid is first cut into *panels*, which lie in the slots as
+//! samples do, so that its rows stay short enough for the cache.
 
 /// Bits in a slot.
 const LANES: usize = 64;
@@ -72,7 +74,16 @@ pub struct RowPlace {
 impl Layout {
     /// The cutting that needs the least work for `stride` words a column.
     pub fn new(width: usize, height: usize, samples: usize, stride: usize) -> Self {
-        let uncut = Self { width, panels: 1, height, samples, across: 1, down: 1, columns: width, rows: height };
+        let uncut = Self {
+            width,
+            panels: 1,
+            height,
+            samples,
+            across: 1,
+            down: 1,
+            columns: width,
+            rows: height,
+        };
         let mut choices = Vec::new();
         for across in (1..=LANES).rev() {
             for down in [8, 4, 2, 1] {
@@ -89,7 +100,10 @@ impl Layout {
                 choices.push(layout);
             }
         }
-        choices.into_iter().min_by_key(|layout| layout.work(stride)).unwrap_or(uncut)
+        choices
+            .into_iter()
+            .min_by_key(|layout| layout.work(stride))
+            .unwrap_or(uncut)
     }
 
     /// An uncut grid in `panels` panels of at most `across` by `down` blocks.
@@ -100,7 +114,15 @@ impl Layout {
         // Blocks that were rounded up may cover the panel with fewer.
         let across = width.div_ceil(columns);
         let down = self.height.div_ceil(rows);
-        Self { width, panels, across, down, columns, rows, ..self }
+        Self {
+            width,
+            panels,
+            across,
+            down,
+            columns,
+            rows,
+            ..self
+        }
     }
 
     /// What a tick costs, in no unit.
@@ -151,7 +173,9 @@ impl Layout {
 
     /// The lanes of the leftmost blocks, as a mask.
     pub fn first_lanes(&self) -> u64 {
-        (0..self.panels_in_slot()).map(|panel| 1 << (panel * self.across)).sum()
+        (0..self.panels_in_slot())
+            .map(|panel| 1 << (panel * self.across))
+            .sum()
     }
 
     /// The column of the grid that `column` of a slot's lane stands for.
@@ -171,7 +195,8 @@ impl Layout {
         self.height - (self.down - 1) * self.rows
     }
 
-    /// The row of the grid that block row `row` of `slot` stands for, which may lie above or below the block.
+    /// The row of the grid that block row `row` of `slot` stands for, which may lie above or below
+    /// the block.
     pub fn grid_row(&self, slot: usize, row: isize, wrap: bool) -> Option<usize> {
         let block = slot % self.down;
         let y = (block * self.rows) as isize + row;

@@ -1,7 +1,7 @@
 //! The run-time half of a kernel: packed grids, the sweep over them, and batches.
 //!
-//! These files are compiled into gatefold and also copied into emitted kernels, so they use only `std`. Start at
-//! [`layout`], which explains the words that the others use.
+//! These files are compiled into gatefold and also copied into emitted kernels, so they use only
+//! `std`. Start at [`layout`], which explains the words that the others use.
 
 pub mod batch;
 pub mod chance;

@@ -34,8 +34,18 @@ pub struct Planes {
 
 impl Planes {
     fn new(layout: Layout, count: usize, stride: usize, halo: usize, margin: usize) -> Self {
-        let mut planes = Self { words: Vec::new(), layout, count, stride, halo, margin };
-        planes.words = vec![Word::default(); layout.groups() * (layout.rows + 2 * margin) * planes.row_length()];
+        let mut planes = Self {
+            words: Vec::new(),
+            layout,
+            count,
+            stride,
+            halo,
+            margin,
+        };
+        planes.words = vec![
+            Word::default();
+            layout.groups() * (layout.rows + 2 * margin) * planes.row_length()
+        ];
         planes
     }
 
@@ -48,9 +58,16 @@ impl Planes {
     }
 
     fn find(&self, sample: usize, panel: usize, y: usize) -> Place {
-        assert!(sample < self.layout.samples && y < self.layout.height, "no such row");
-        let RowPlace { group, row, slot, first_lane: lane } =
-            self.layout.locate(sample * self.layout.panels + panel, y);
+        assert!(
+            sample < self.layout.samples && y < self.layout.height,
+            "no such row"
+        );
+        let RowPlace {
+            group,
+            row,
+            slot,
+            first_lane: lane,
+        } = self.layout.locate(sample * self.layout.panels + panel, y);
         let start = self.row_start(group, row) + self.halo * self.stride;
         (start..start + self.layout.columns * self.stride, slot, lane)
     }
@@ -68,12 +85,19 @@ impl Planes {
     }
 
     fn panel_length(&self, row: &[u8]) -> usize {
-        assert_eq!(row.len(), self.layout.grid_width() * self.count, "a row is width × channels bytes");
+        assert_eq!(
+            row.len(),
+            self.layout.grid_width() * self.count,
+            "a row is width × channels bytes"
+        );
         self.layout.width * self.count
     }
 
     fn set_panel(&mut self, (words, slot, lane): Place, values: &[u8], scratch: &mut Vec<u8>) {
-        let (length, mask) = (self.layout.columns * self.count, u64::MAX >> (64 - self.layout.across));
+        let (length, mask) = (
+            self.layout.columns * self.count,
+            u64::MAX >> (64 - self.layout.across),
+        );
         // Eight blocks at a time become the bits of a byte, which vectorises.
         scratch.clear();
         scratch.resize(8 * length, 0);
@@ -83,9 +107,12 @@ impl Planes {
             }
         }
         let count = self.count;
-        let words = self.words[words].chunks_mut(self.stride).flat_map(|column| &mut column[..count]);
+        let words = self.words[words]
+            .chunks_mut(self.stride)
+            .flat_map(|column| &mut column[..count]);
         for (index, word) in words.enumerate() {
-            let lanes = u64::from_le_bytes(std::array::from_fn(|byte| scratch[byte * length + index]));
+            let lanes =
+                u64::from_le_bytes(std::array::from_fn(|byte| scratch[byte * length + index]));
             word.0[slot] = (word.0[slot] & !(mask << lane)) | (lanes << lane);
         }
     }
@@ -93,7 +120,10 @@ impl Planes {
     fn get_panel(&self, (words, slot, lane): Place, values: &mut [u8], scratch: &mut Vec<u8>) {
         let length = self.layout.columns * self.count;
         scratch.resize(8 * length, 0);
-        for (index, word) in self.words[words].chunks(self.stride).flat_map(|column| &column[..self.count]).enumerate()
+        for (index, word) in self.words[words]
+            .chunks(self.stride)
+            .flat_map(|column| &column[..self.count])
+            .enumerate()
         {
             for (byte, &lanes) in (word.0[slot] >> lane).to_le_bytes().iter().enumerate() {
                 scratch[byte * length + index] = lanes;
@@ -110,11 +140,15 @@ impl Planes {
     fn set_bytes(&mut self, mut fill: impl FnMut(usize, usize, &mut [u8])) {
         let (mut bytes, mut scratch) = (vec![0; self.layout.grid_width()], Vec::new());
         let mut bits = vec![0; bytes.len() * self.count];
-        let Layout { samples, height, .. } = self.layout;
+        let Layout {
+            samples, height, ..
+        } = self.layout;
         for (sample, y) in (0..samples).flat_map(|sample| (0..height).map(move |y| (sample, y))) {
             fill(sample, y, &mut bytes);
             for (cell, byte) in bits.chunks_mut(self.count).zip(&bytes) {
-                cell.iter_mut().enumerate().for_each(|(bit, value)| *value = byte >> bit);
+                cell.iter_mut()
+                    .enumerate()
+                    .for_each(|(bit, value)| *value = byte >> bit);
             }
             self.set_row(sample, y, &bits, &mut scratch);
         }
@@ -146,7 +180,10 @@ impl Registers {
             bits.copy_within(..23, 8);
             bits[..8].copy_from_slice(&fresh);
         }
-        self.rows.iter_mut().flatten().for_each(|register| *register = chance::advance(*register));
+        self.rows
+            .iter_mut()
+            .flatten()
+            .for_each(|register| *register = chance::advance(*register));
     }
 }
 
@@ -177,17 +214,33 @@ impl Packed {
         parameter_bits: usize,
         wrap: bool,
     ) -> Self {
-        assert!(width > 0 && height > 0 && channels > 0, "a grid needs at least one cell");
-        // Past this, the lengths below could wrap round, and leave less memory than a sweep touches.
-        let values = [height, samples.max(1), channels].iter().try_fold(width, |all, &more| all.checked_mul(more));
-        assert!(values.is_some_and(|values| values <= MOST_VALUES), "the grid is too large");
+        assert!(
+            width > 0 && height > 0 && channels > 0,
+            "a grid needs at least one cell"
+        );
+        // Past this, the lengths below could wrap round, and leave less memory than a sweep
+        // touches.
+        let values = [height, samples.max(1), channels]
+            .iter()
+            .try_fold(width, |all, &more| all.checked_mul(more));
+        assert!(
+            values.is_some_and(|values| values <= MOST_VALUES),
+            "the grid is too large"
+        );
         let stride = stride_for(channels);
         let layout = Layout::new(width, height, samples, stride);
 
-        // Each further tick in a sweep costs two more rows of work and two of cache. Any cache beats main memory.
+        // Each further tick in a sweep costs two more rows of work and two of cache. Any cache
+        // beats main memory.
         let length = (layout.columns + 2) * stride;
-        let least = if layout.rows * length > FAR_WORDS { (layout.rows / 16).clamp(1, 8) } else { 1 };
-        let depth = (layout.rows / 32).min(1 + RING_WORDS / (2 * length)).clamp(least, MOST_TICKS);
+        let least = if layout.rows * length > FAR_WORDS {
+            (layout.rows / 16).clamp(1, 8)
+        } else {
+            1
+        };
+        let depth = (layout.rows / 32)
+            .min(1 + RING_WORDS / (2 * length))
+            .clamp(least, MOST_TICKS);
         let state = Planes::new(layout, channels, stride, 1, depth);
         Self {
             layout,
@@ -203,7 +256,8 @@ impl Packed {
         }
     }
 
-    /// Sets row `y` of one sample from the lowest bit of each byte, ordered by column, then channel.
+    /// Sets row `y` of one sample from the lowest bit of each byte, ordered by column, then
+    /// channel.
     pub fn set_row(&mut self, sample: usize, y: usize, values: &[u8]) {
         self.state.set_row(sample, y, values, &mut self.scratch);
         self.edited = true;
@@ -220,17 +274,23 @@ impl Packed {
         let (layout, stride) = (self.layout, self.state.stride);
         for x in columns {
             let (words, slot, lane) = self.state.find(sample, x / layout.width, y);
-            let (block, column) = (x % layout.width / layout.columns, x % layout.width % layout.columns);
+            let (block, column) = (
+                x % layout.width / layout.columns,
+                x % layout.width % layout.columns,
+            );
             let cell = &mut self.state.words[words.start + column * stride..][..stride];
-            cell.iter_mut().for_each(|word| word.0[slot] &= !(1 << (lane + block)));
+            cell.iter_mut()
+                .for_each(|word| word.0[slot] &= !(1 << (lane + block)));
         }
         self.edited = true;
     }
 
-    /// Gives each cell its rule number, in row-major order: for one grid, which all samples share, or for each in turn.
+    /// Gives each cell its rule number, in row-major order: for one grid, which all samples share,
+    /// or for each in turn.
     pub fn set_rules(&mut self, rules: &[u8]) {
         let (width, height) = (self.layout.grid_width(), self.layout.height);
-        let is_whole = rules.len() == width * height || rules.len() == self.layout.samples * width * height;
+        let is_whole =
+            rules.len() == width * height || rules.len() == self.layout.samples * width * height;
         assert!(is_whole, "an allocation is width × height bytes");
         if self.parameter_bits > 0 {
             self.parameters.set_bytes(|sample, y, row| {
@@ -251,20 +311,25 @@ impl Packed {
                 let mut bits = [Word::default(); 31];
                 for (slot, lane) in (0..512).map(|index| (index / 64, index % 64)) {
                     let register = chance::column_register(seed, layout.grid_column(slot, lane, x));
-                    bits.iter_mut()
-                        .enumerate()
-                        .for_each(|(bit, word)| word.0[slot] |= u64::from((register >> bit) & 1) << lane);
+                    bits.iter_mut().enumerate().for_each(|(bit, word)| {
+                        word.0[slot] |= u64::from((register >> bit) & 1) << lane
+                    });
                 }
                 bits
             };
             let row = |row| {
-                std::array::from_fn(|slot| chance::row_register(seed, layout.grid_row(slot, row, true).unwrap_or(0)))
+                std::array::from_fn(|slot| {
+                    chance::row_register(seed, layout.grid_row(slot, row, true).unwrap_or(0))
+                })
             };
             let rows = (-depth..layout.rows as isize + depth).map(row).collect();
             AsynchronousTicks {
                 level,
                 noise,
-                registers: Registers { columns: (0..layout.columns).map(column).collect(), rows },
+                registers: Registers {
+                    columns: (0..layout.columns).map(column).collect(),
+                    rows,
+                },
             }
         });
     }
@@ -273,8 +338,12 @@ impl Packed {
 /// Fills the margins of planes that do not change.
 fn fill_margins(planes: &mut Planes, layout: &Layout, depth: usize) {
     for margin in Margin::both(layout, depth, true, planes.row_length()) {
-        for origin in (0..layout.groups()).map(|group| planes.row_start(group, 0)).collect::<Vec<_>>() {
-            // SAFETY: the planes were made with this layout and depth, and are borrowed exclusively.
+        for origin in (0..layout.groups())
+            .map(|group| planes.row_start(group, 0))
+            .collect::<Vec<_>>()
+        {
+            // SAFETY: the planes were made with this layout and depth, and are borrowed
+            // exclusively.
             unsafe { margin.fill(planes.words.as_mut_ptr().add(origin)) };
         }
     }

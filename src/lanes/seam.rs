@@ -23,14 +23,36 @@ pub struct Seam {
 impl Seam {
     /// The seam of grids with this layout.
     pub fn new(layout: &Layout, wrap: bool) -> Self {
-        let Layout { columns, panels, down, across, .. } = *layout;
-        let open = [0, panels - 1]
-            .map(|outer| Word(std::array::from_fn(|slot| if wrap || slot / down % panels != outer { !0 } else { 0 })));
+        let Layout {
+            columns,
+            panels,
+            down,
+            across,
+            ..
+        } = *layout;
+        let open = [0, panels - 1].map(|outer| {
+            Word(std::array::from_fn(|slot| {
+                if wrap || slot / down % panels != outer {
+                    !0
+                } else {
+                    0
+                }
+            }))
+        });
         let (last_columns, first_lanes) = (layout.last_columns(), layout.first_lanes());
-        Self { open, columns, last_columns, panels, first_lanes, span: across as u32 - 1, wrap }
+        Self {
+            open,
+            columns,
+            last_columns,
+            panels,
+            first_lanes,
+            span: across as u32 - 1,
+            wrap,
+        }
     }
 
-    /// Fills the column to the left of the blocks, and the one after the panel's or the block's last.
+    /// Fills the column to the left of the blocks, and the one after the panel's or the block's
+    /// last.
     ///
     /// # Safety
     /// `row` must be valid for `columns + 2` columns.
@@ -50,7 +72,10 @@ impl Seam {
     /// Each panel lies `APART` slots after the one to its left.
     #[inline(always)]
     unsafe fn join_panels<const APART: usize>(&self, row: *mut Word, stride: usize) {
-        let (first, last) = (Word::splat(self.first_lanes), Word::splat(self.first_lanes << self.span));
+        let (first, last) = (
+            Word::splat(self.first_lanes),
+            Word::splat(self.first_lanes << self.span),
+        );
         for channel in 0..stride {
             one_word_at_a_time();
             // SAFETY: every column is between 0 and `columns + 1`.

@@ -1,7 +1,8 @@
 //! Several ticks in one sweep down a band of rows.
 //!
-//! Each tick trails the one before by a row, and keeps only its last few rows, so the grid passes through the
-//! cache once. A band computes the rows around it that later ticks need, so bands never wait for each other.
+//! Each tick trails the one before by a row, and keeps only its last few rows, so the grid passes
+//! through the cache once. A band computes the rows around it that later ticks need, so bands never
+//! wait for each other.
 
 use super::seam::Seam;
 use super::word::{Rule, Word, one_word_at_a_time, prefetch};
@@ -65,33 +66,59 @@ const fn turn_for(length: usize) -> usize {
 
 /// The rows that [`SweepJob::ring`] needs.
 pub const fn ring_rows(ticks: usize, length: usize) -> usize {
-    if ticks > 1 { 2 * ticks + turn_for(length) - 1 } else { 0 }
+    if ticks > 1 {
+        2 * ticks + turn_for(length) - 1
+    } else {
+        0
+    }
 }
 
 /// Does `job`.
 ///
 /// # Safety
-/// The job's pointers must be valid as its fields say, and the CPU must have the instructions that `rule` uses.
+/// The job's pointers must be valid as its fields say, and the CPU must have the instructions that
+/// `rule` uses.
 #[inline(always)]
 pub unsafe fn sweep(job: &SweepJob, rule: &mut impl Rule) {
-    let (length, last) = ((job.seam.columns + 2) * rule.stride(), job.ticks as isize - 1);
+    let (length, last) = (
+        (job.seam.columns + 2) * rule.stride(),
+        job.ticks as isize - 1,
+    );
     let turn = turn_for(length) as isize;
     // The row that was last read is the next to be written, as it is still in the nearest cache.
-    let (mut free, mut top) = ([job.ring; 2 * MOST_TICKS + IN_FLIGHT], ring_rows(job.ticks, length));
-    free[..top].iter_mut().enumerate().for_each(|(index, row)| *row = row.wrapping_add(index * length));
+    let (mut free, mut top) = (
+        [job.ring; 2 * MOST_TICKS + IN_FLIGHT],
+        ring_rows(job.ticks, length),
+    );
+    free[..top]
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, row)| *row = row.wrapping_add(index * length));
     let mut made = [[job.ring; IN_FLIGHT]; MOST_TICKS];
-    let (offset, place) = (|row: isize| row * length as isize, |row: isize| row as usize % IN_FLIGHT);
+    let (offset, place) = (
+        |row: isize| row * length as isize,
+        |row: isize| row as usize % IN_FLIGHT,
+    );
     let share = length.div_ceil(job.ticks);
     for lead in (job.from - last..job.until + last).step_by(turn as usize) {
         for tick in 0..job.ticks {
             let (first, later) = (lead - tick as isize, last - tick as isize);
             for y in first.max(job.from - later)..(first + turn).min(job.until + later) {
-                // Each tick fetches its share of the next rows of the grid, so that memory works while the gates do.
+                // Each tick fetches its share of the next rows of the grid, so that memory works
+                // while the gates do.
                 if last > 1 && length > 128 {
                     let ahead = y + tick as isize + turn;
                     for word in tick * share..(tick + 1) * share {
-                        prefetch(job.source.wrapping_offset(offset(ahead + 1)).wrapping_add(word));
-                        prefetch(job.target.wrapping_offset(offset(ahead - last)).wrapping_add(word));
+                        prefetch(
+                            job.source
+                                .wrapping_offset(offset(ahead + 1))
+                                .wrapping_add(word),
+                        );
+                        prefetch(
+                            job.target
+                                .wrapping_offset(offset(ahead - last))
+                                .wrapping_add(word),
+                        );
                     }
                 }
                 let rows = [y - 1, y, y + 1].map(|y| match tick {
@@ -99,8 +126,13 @@ pub unsafe fn sweep(job: &SweepJob, rule: &mut impl Rule) {
                     _ => made[tick - 1][place(y)].cast_const(),
                 });
                 top -= usize::from(later > 0);
-                let out = if later > 0 { free[top] } else { job.target.wrapping_offset(offset(y)) };
-                // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length` words.
+                let out = if later > 0 {
+                    free[top]
+                } else {
+                    job.target.wrapping_offset(offset(y))
+                };
+                // SAFETY: `y` is within `ticks` rows of the band, and ring rows have `length`
+                // words.
                 unsafe { make_row(job, rule, (tick, y), rows, out) };
                 made[tick][place(y)] = out;
                 if tick > 0 {
@@ -125,7 +157,9 @@ unsafe fn make_row(
     unsafe {
         let inside = *job.inside.offset(y);
         if inside != 0 {
-            let parameters = job.parameters.wrapping_offset(y * (columns * job.parameter_bits) as isize);
+            let parameters = job
+                .parameters
+                .wrapping_offset(y * (columns * job.parameter_bits) as isize);
             rule.row(rows, parameters, out.add(stride), columns);
             if job.level < 256 {
                 keep_idle_cells(job, tick, y, rows[1].add(stride), out.add(stride), stride);
@@ -133,7 +167,9 @@ unsafe fn make_row(
             job.seam.join(out, stride);
         }
         if inside != 0xff {
-            let keep = Word(std::array::from_fn(|slot| u64::from((inside >> slot) & 1).wrapping_neg()));
+            let keep = Word(std::array::from_fn(|slot| {
+                u64::from((inside >> slot) & 1).wrapping_neg()
+            }));
             for word in std::slice::from_raw_parts_mut(out, (columns + 2) * stride) {
                 one_word_at_a_time();
                 *word = *word & keep;
@@ -144,7 +180,14 @@ unsafe fn make_row(
 
 /// Puts the old state back in the cells that do not take this tick.
 #[inline(always)]
-unsafe fn keep_idle_cells(job: &SweepJob, tick: usize, y: isize, old: *const Word, new: *mut Word, stride: usize) {
+unsafe fn keep_idle_cells(
+    job: &SweepJob,
+    tick: usize,
+    y: isize,
+    old: *const Word,
+    new: *mut Word,
+    stride: usize,
+) {
     let columns = job.seam.columns;
     // SAFETY: as for `sweep`.
     unsafe {

@@ -87,14 +87,20 @@ impl Path {
             #[cfg(target_arch = "x86_64")]
             Path::Avx2 => is_x86_feature_detected!("avx2"),
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512 => is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw"),
+            Path::Avx512 => {
+                is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
+            }
             other => other == Path::Portable,
         }
     }
 
     /// The fastest that this CPU has.
     pub fn best() -> Self {
-        Self::ALL.iter().copied().rfind(|path| path.is_available()).unwrap_or(Path::Portable)
+        Self::ALL
+            .iter()
+            .copied()
+            .rfind(|path| path.is_available())
+            .unwrap_or(Path::Portable)
     }
 }
 
@@ -103,12 +109,19 @@ pub trait Rule {
     /// Words from one column of the state, or of the outputs, to the next.
     fn stride(&self) -> usize;
 
-    /// Computes `columns` columns. `rows` are the rows above, at and below, each starting one column to the left.
+    /// Computes `columns` columns. `rows` are the rows above, at and below, each starting one
+    /// column to the left.
     ///
     /// # Safety
-    /// Every pointer must be valid for as many columns as the circuit reads or writes, and the CPU must have the
-    /// instructions that the rule uses.
-    unsafe fn row(&mut self, rows: [*const Word; 3], parameters: *const Word, out: *mut Word, columns: usize);
+    /// Every pointer must be valid for as many columns as the circuit reads or writes, and the CPU
+    /// must have the instructions that the rule uses.
+    unsafe fn row(
+        &mut self,
+        rows: [*const Word; 3],
+        parameters: *const Word,
+        out: *mut Word,
+        columns: usize,
+    );
 }
 
 /// Asks for the memory at an address, which need not be valid, to be brought into the cache.
@@ -121,14 +134,15 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
-/// Keeps the compiler from vectorising the loop that calls it. Words are vectors already, and it would gather
-/// their slots, which is many times slower.
+/// Keeps the compiler from vectorising the loop that calls it. Words are vectors already, and it
+/// would gather their slots, which is many times slower.
 #[inline(always)]
 pub fn one_word_at_a_time() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
 }
 
-/// The stride for `planes` words a column. An odd one keeps columns from competing for the same cache sets.
+/// The stride for `planes` words a column. An odd one keeps columns from competing for the same
+/// cache sets.
 pub const fn stride_for(planes: usize) -> usize {
     if planes < 8 { planes } else { planes | 1 }
 }

@@ -28,7 +28,11 @@ pub fn cover(logic: &Logic, width: usize, goal: Goal) -> Tables {
     if width == 2 {
         return Tables::of_gates(logic).with_outputs(logic.outputs());
     }
-    let mut cover = Cover { logic, cuts: Vec::new(), uses: logic.readers() };
+    let mut cover = Cover {
+        logic,
+        cuts: Vec::new(),
+        uses: logic.readers(),
+    };
     let mut sharing: Vec<f32> = cover.uses.iter().map(|&uses| uses as f32).collect();
     let mut best: Option<Tables> = None;
     for _ in 0..3 {
@@ -38,34 +42,52 @@ pub fn cover(logic: &Logic, width: usize, goal: Goal) -> Tables {
             .iter_mut()
             .zip(&cover.uses)
             .for_each(|(sharing, &uses)| *sharing = (*sharing + 2.0 * uses as f32) / 3.0);
-        let tables: Vec<Table> = cover.cuts[logic.first_gate()..].iter().map(|cuts| cuts[0].table.clone()).collect();
+        let tables: Vec<Table> = cover.cuts[logic.first_gate()..]
+            .iter()
+            .map(|cuts| cuts[0].table.clone())
+            .collect();
         let found = Tables::from_graph(logic.inputs(), &tables, logic.outputs());
-        best = best.into_iter().chain([found]).min_by_key(|tables| goal.cost(tables.tables.len(), tables.depth()));
+        best = best
+            .into_iter()
+            .chain([found])
+            .min_by_key(|tables| goal.cost(tables.tables.len(), tables.depth()));
     }
     best.unwrap_or_default()
 }
 
 impl Cover<'_> {
     fn depth(&self, table: &Table) -> u32 {
-        1 + table.fanins().map(|leaf| self.cuts[leaf].first().map_or(0, |cut| cut.depth)).max().unwrap_or(0)
+        1 + table
+            .fanins()
+            .map(|leaf| self.cuts[leaf].first().map_or(0, |cut| cut.depth))
+            .max()
+            .unwrap_or(0)
     }
 
     fn enumerate(&mut self, width: usize, goal: Goal, sharing: &[f32]) {
         self.cuts = vec![Vec::new(); self.logic.first_gate()];
         let mut found: Vec<Cut> = Vec::new();
         for gate in self.logic.gates() {
-            let [alone_a, alone_b] = gate.fanins().map(|fanin| Table::wire(crate::circuit::Lit::of(fanin)));
+            let [alone_a, alone_b] = gate
+                .fanins()
+                .map(|fanin| Table::wire(crate::circuit::Lit::of(fanin)));
             let below = |node: usize| self.cuts[node].iter().map(|cut| &cut.table);
             for a in below(gate.a.node()).chain([&alone_a]) {
                 for b in below(gate.b.node()).chain([&alone_b]) {
-                    let Some(reads) =
-                        union(a, b, width).filter(|reads| found.iter().all(|cut| cut.table.reads != *reads))
+                    let Some(reads) = union(a, b, width)
+                        .filter(|reads| found.iter().all(|cut| cut.table.reads != *reads))
                     else {
                         continue;
                     };
-                    let table = Table { truth: Truth(gate.apply(spread(a, &reads), spread(b, &reads))), reads };
-                    let flow =
-                        |leaf: usize| self.cuts[leaf].first().map_or(0.0, |cut| cut.flow / sharing[leaf].max(1.0));
+                    let table = Table {
+                        truth: Truth(gate.apply(spread(a, &reads), spread(b, &reads))),
+                        reads,
+                    };
+                    let flow = |leaf: usize| {
+                        self.cuts[leaf]
+                            .first()
+                            .map_or(0.0, |cut| cut.flow / sharing[leaf].max(1.0))
+                    };
                     found.push(Cut {
                         flow: 1.0 + table.fanins().map(flow).sum::<f32>(),
                         depth: self.depth(&table),
@@ -87,24 +109,39 @@ impl Cover<'_> {
 
     fn count_uses(&mut self) {
         self.uses.fill(0);
-        self.logic.outputs().iter().for_each(|output| self.uses[output.node()] += 1);
+        self.logic
+            .outputs()
+            .iter()
+            .for_each(|output| self.uses[output.node()] += 1);
         for node in (self.logic.first_gate()..self.logic.nodes()).rev() {
             if self.uses[node] > 0 {
-                self.cuts[node][0].table.fanins().for_each(|leaf| self.uses[leaf] += 1);
+                self.cuts[node][0]
+                    .table
+                    .fanins()
+                    .for_each(|leaf| self.uses[leaf] += 1);
             }
         }
     }
 
-    /// Adds or removes one use of each leaf of a cut, and returns the tables that come or go with it.
-    /// Looking only a few levels down keeps long chains linear.
+    /// Adds or removes one use of each leaf of a cut, and returns the tables that come or go with
+    /// it. Looking only a few levels down keeps long chains linear.
     fn reference(&mut self, node: usize, cut: usize, add: bool, levels: usize) -> usize {
         let mut area = 1;
         for index in 0..self.cuts[node][cut].table.reads.len() {
             let leaf = self.cuts[node][cut].table.reads[index] as usize;
             let before = self.uses[leaf];
-            self.uses[leaf] = if add { before.wrapping_add(1) } else { before.wrapping_sub(1) };
-            if (if add { before } else { self.uses[leaf] }) == 0 && leaf >= self.logic.first_gate() {
-                area += if levels > 0 { self.reference(leaf, 0, add, levels - 1) } else { 1 };
+            self.uses[leaf] = if add {
+                before.wrapping_add(1)
+            } else {
+                before.wrapping_sub(1)
+            };
+            if (if add { before } else { self.uses[leaf] }) == 0 && leaf >= self.logic.first_gate()
+            {
+                area += if levels > 0 {
+                    self.reference(leaf, 0, add, levels - 1)
+                } else {
+                    1
+                };
             }
         }
         area
@@ -114,13 +151,28 @@ impl Cover<'_> {
     fn recover_area(&mut self, goal: Goal) {
         const LEVELS: usize = 8;
         let depth = |node: usize| self.cuts[node].first().map_or(0, |cut| cut.depth);
-        let deepest = self.logic.outputs().iter().map(|output| depth(output.node())).max().unwrap_or(0);
-        let mut allowed = vec![if goal == Goal::Depth { deepest } else { u32::MAX }; self.logic.nodes()];
-        for node in (self.logic.first_gate()..self.logic.nodes()).rev().filter(|&node| self.uses[node] > 0) {
-            self.cuts[node][0]
-                .table
-                .fanins()
-                .for_each(|leaf| allowed[leaf] = allowed[leaf].min(allowed[node].saturating_sub(1)));
+        let deepest = self
+            .logic
+            .outputs()
+            .iter()
+            .map(|output| depth(output.node()))
+            .max()
+            .unwrap_or(0);
+        let mut allowed = vec![
+            if goal == Goal::Depth {
+                deepest
+            } else {
+                u32::MAX
+            };
+            self.logic.nodes()
+        ];
+        for node in (self.logic.first_gate()..self.logic.nodes())
+            .rev()
+            .filter(|&node| self.uses[node] > 0)
+        {
+            self.cuts[node][0].table.fanins().for_each(|leaf| {
+                allowed[leaf] = allowed[leaf].min(allowed[node].saturating_sub(1))
+            });
         }
         for (node, &allowed) in allowed.iter().enumerate().skip(self.logic.first_gate()) {
             let (used, choices) = (self.uses[node] > 0, self.cuts[node].len());
@@ -131,7 +183,11 @@ impl Cover<'_> {
                 self.cuts[node][cut].depth = self.depth(&self.cuts[node][cut].table);
                 let area = self.reference(node, cut, true, LEVELS);
                 self.reference(node, cut, false, LEVELS);
-                (self.cuts[node][cut].depth.saturating_sub(allowed), area, cut)
+                (
+                    self.cuts[node][cut].depth.saturating_sub(allowed),
+                    area,
+                    cut,
+                )
             };
             let best = (0..choices).map(cost).min().map_or(0, |best| best.2);
             self.cuts[node].swap(0, best);
@@ -155,6 +211,12 @@ fn union(a: &Table, b: &Table, width: usize) -> Option<ArrayVec<u32, WIDEST_TABL
 
 /// The truth table of `table` over `reads`, which include its own.
 fn spread(table: &Table, reads: &[u32]) -> u64 {
-    let own = reads.iter().enumerate().filter(|(_, read)| table.reads.contains(read));
-    table.truth.apply(&own.map(|(variable, _)| Truth::variable(variable).0).collect::<ArrayVec<_, WIDEST_TABLE>>())
+    let own = reads
+        .iter()
+        .enumerate()
+        .filter(|(_, read)| table.reads.contains(read));
+    table.truth.apply(
+        &own.map(|(variable, _)| Truth::variable(variable).0)
+            .collect::<ArrayVec<_, WIDEST_TABLE>>(),
+    )
 }

@@ -18,7 +18,9 @@ pub enum Place {
 impl Place {
     /// The word or the value that it names.
     pub fn number(self) -> usize {
-        let (Place::State { word: number, .. } | Place::Parameter(number) | Place::Shared { value: number, .. }) = self;
+        let (Place::State { word: number, .. }
+        | Place::Parameter(number)
+        | Place::Shared { value: number, .. }) = self;
         number
     }
 }
@@ -44,19 +46,31 @@ impl Strides {
             Ports::Automaton(automaton) => (automaton.taps(), automaton.parameter_bits()),
             Ports::Network(network) => (0, stride_for(network.inputs.len())),
         };
-        Self { taps, own_inputs: ports.inputs(), out: stride_for(outputs), parameters }
+        Self {
+            taps,
+            own_inputs: ports.inputs(),
+            out: stride_for(outputs),
+            parameters,
+        }
     }
 
     pub fn of_column_input(input: usize) -> Place {
-        Place::State { row: input % 3, word: input / 3 }
+        Place::State {
+            row: input % 3,
+            word: input / 3,
+        }
     }
 
     pub fn of_cell_input(self, input: usize) -> Place {
         match input.checked_sub(self.own_inputs) {
-            Some(import) => Place::Shared { value: import / 3, column: import % 3 },
-            None if input < self.taps => {
-                Place::State { row: input % WINDOW / 3, word: input % 3 * self.out + input / WINDOW }
-            }
+            Some(import) => Place::Shared {
+                value: import / 3,
+                column: import % 3,
+            },
+            None if input < self.taps => Place::State {
+                row: input % WINDOW / 3,
+                word: input % 3 * self.out + input / WINDOW,
+            },
             None => Place::Parameter(input - self.taps),
         }
     }
@@ -67,13 +81,21 @@ impl Digits {
     pub fn of_head(head: &Head) -> Self {
         match head {
             Head::Scores(scores) => Self::of(scores),
-            Head::Bits(_) => Self { bias: 0, score: 1, class: 0 },
+            Head::Bits(_) => Self {
+                bias: 0,
+                score: 1,
+                class: 0,
+            },
         }
     }
 }
 
-/// Gives each table for which `needs_slot` holds a slot, reused after its last reader. Also returns their number.
-pub fn allocate(tables: &Tables, needs_slot: impl Fn(usize) -> bool) -> (Vec<Option<usize>>, usize) {
+/// Gives each table for which `needs_slot` holds a slot, reused after its last reader. Also returns
+/// their number.
+pub fn allocate(
+    tables: &Tables,
+    needs_slot: impl Fn(usize) -> bool,
+) -> (Vec<Option<usize>>, usize) {
     allocate_in_order(tables.nodes(), tables.numbered(), needs_slot)
 }
 
@@ -84,7 +106,10 @@ pub fn allocate_in_order<'a>(
     needs_slot: impl Fn(usize) -> bool,
 ) -> (Vec<Option<usize>>, usize) {
     let mut unread = vec![0_u32; nodes];
-    order.clone().flat_map(|(_, table)| table.fanins()).for_each(|read| unread[read] += 1);
+    order
+        .clone()
+        .flat_map(|(_, table)| table.fanins())
+        .for_each(|read| unread[read] += 1);
     let (mut slots, mut free, mut count) = (vec![None; nodes], Vec::new(), 0);
     for (node, table) in order {
         for read in table.fanins() {

@@ -1,12 +1,13 @@
 //! Finding values that neighbouring cells compute alike.
 //!
-//! A gate that reads only one column of the window has a *twin* if the cell computes the same function of another
-//! column. Its neighbour then computes that very value too. Life adds up each of its three columns, so every column's
-//! sum is made three times: for the cell in it, and for those to its left and right. A *column stage* makes it once,
-//! and the *cell stage* imports it. Hand-written bit-sliced Life programs do the same.
+//! A gate that reads only one column of the window has a *twin* if the cell computes the same
+//! function of another column. Its neighbour then computes that very value too. Life adds up each
+//! of its three columns, so every column's sum is made three times: for the cell in it, and for
+//! those to its left and right. A *column stage* makes it once, and the *cell stage* imports it.
+//! Hand-written bit-sliced Life programs do the same.
 //!
-//! Twins are found by structural hashing. Each one-column gate is built again in a builder that knows only one column,
-//! and twins get the same node there.
+//! Twins are found by structural hashing. Each one-column gate is built again in a builder that
+//! knows only one column, and twins get the same node there.
 
 use crate::circuit::{Builder, Gate, Lit, Logic, WINDOW};
 use rustc_hash::FxHashMap;
@@ -45,23 +46,41 @@ pub fn split(logic: &Logic, channels: usize) -> Option<(Logic, Logic)> {
         };
         copies.push(copy);
     }
-    let outputs = logic.outputs().iter().map(|output| output.through(&copies)).collect();
+    let outputs = logic
+        .outputs()
+        .iter()
+        .map(|output| output.through(&copies))
+        .collect();
     let exports = shared.iter().map(|&node| Lit::of(node)).collect();
     Some((column_stage.finish(exports), cell_stage.finish(outputs)))
 }
 
 /// For each node of `logic`, its column if it has only one. Such gates are built in `column_stage`.
-fn one_column_nodes(logic: &Logic, channels: usize, column_stage: &mut Builder) -> Vec<Option<InColumn>> {
+fn one_column_nodes(
+    logic: &Logic,
+    channels: usize,
+    column_stage: &mut Builder,
+) -> Vec<Option<InColumn>> {
     let mut nodes = vec![None];
     for input in 0..logic.inputs() {
         let is_tap = input < channels * WINDOW;
-        nodes.push(is_tap.then(|| InColumn { column: input % SIDE, value: Lit::input(input / SIDE) }));
+        nodes.push(is_tap.then(|| InColumn {
+            column: input % SIDE,
+            value: Lit::input(input / SIDE),
+        }));
     }
     for &Gate { kind, a, b } in logic.gates() {
         let node = match (nodes[a.node()], nodes[b.node()]) {
             (Some(first), Some(second)) if first.column == second.column => {
-                let value = column_stage.gate(kind, first.value ^ a.inverted(), second.value ^ b.inverted());
-                Some(InColumn { column: first.column, value })
+                let value = column_stage.gate(
+                    kind,
+                    first.value ^ a.inverted(),
+                    second.value ^ b.inverted(),
+                );
+                Some(InColumn {
+                    column: first.column,
+                    value,
+                })
             }
             _ => None,
         };
@@ -86,7 +105,9 @@ fn twins(gates: &[Option<InColumn>]) -> Vec<usize> {
 pub fn cell_inputs(column_stage: &Logic, inputs: usize) -> Logic {
     let mut builder = Builder::new(inputs);
     let values_by_column: [Vec<Lit>; SIDE] = std::array::from_fn(|column| {
-        let taps: Vec<Lit> = (0..column_stage.inputs()).map(|tap| Lit::input(SIDE * tap + column)).collect();
+        let taps: Vec<Lit> = (0..column_stage.inputs())
+            .map(|tap| Lit::input(SIDE * tap + column))
+            .collect();
         builder.insert(column_stage, &taps)
     });
     let mut outputs: Vec<Lit> = (0..inputs).map(Lit::input).collect();
@@ -123,7 +144,10 @@ mod tests {
     fn twins_are_computed_once() {
         let logic = two_pairs([[0, 3], [2, 5]]);
         let (column_stage, cell_stage) = split(&logic, 1).unwrap();
-        assert_eq!([column_stage.gates().len(), cell_stage.gates().len()], [1, 1]);
+        assert_eq!(
+            [column_stage.gates().len(), cell_stage.gates().len()],
+            [1, 1]
+        );
         assert!(agree(&unfold(&column_stage, &cell_stage), &logic));
     }
 

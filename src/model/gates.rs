@@ -45,7 +45,8 @@ pub struct GateList {
 }
 
 impl GateList {
-    /// The outputs on 64 input patterns at once. This shares no code with [`Logic`], so each checks the other.
+    /// The outputs on 64 input patterns at once. This shares no code with [`Logic`], so each checks
+    /// the other.
     pub fn evaluate(&self, inputs: &[u64]) -> Vec<u64> {
         let mut signals = inputs.to_vec();
         for &HardGate(function, a, b) in &self.gates {
@@ -53,7 +54,10 @@ impl GateList {
             let row = |bit: u8, cells: u64| if function >> bit & 1 == 1 { cells } else { 0 };
             signals.push(row(3, !a & !b) | row(2, !a & b) | row(1, a & !b) | row(0, a & b));
         }
-        self.outputs.iter().map(|&signal| signals[signal as usize]).collect()
+        self.outputs
+            .iter()
+            .map(|&signal| signals[signal as usize])
+            .collect()
     }
 
     /// The same function as AND and XOR gates.
@@ -64,16 +68,25 @@ impl GateList {
             let (a, b) = (signals[a as usize], signals[b as usize]);
             signals.push(match function {
                 PASS_A => a,
-                _ => builder.table(&[b, a], Truth::from_rows(2, |row| function >> (3 - row) & 1 == 1)),
+                _ => builder.table(
+                    &[b, a],
+                    Truth::from_rows(2, |row| function >> (3 - row) & 1 == 1),
+                ),
             });
         }
-        builder.finish(self.outputs.iter().map(|&signal| signals[signal as usize]).collect())
+        builder.finish(
+            self.outputs
+                .iter()
+                .map(|&signal| signals[signal as usize])
+                .collect(),
+        )
     }
 
     /// The gate list that computes `logic`.
     pub fn raise(logic: &Logic) -> Self {
         let signal = |lit: Lit| lit.node().saturating_sub(1) as u32;
-        let function = |row: &dyn Fn(u8, u8) -> u8| (0..4).map(|n| row(n >> 1, n & 1) << (3 - n)).sum();
+        let function =
+            |row: &dyn Fn(u8, u8) -> u8| (0..4).map(|n| row(n >> 1, n & 1) << (3 - n)).sum();
         let mut gates = Vec::new();
         for gate in logic.gates() {
             let (flip_a, flip_b) = (u8::from(gate.a.inverted()), u8::from(gate.b.inverted()));
@@ -93,17 +106,36 @@ impl GateList {
             gates.push(HardGate(function, signal(output), signal(output)));
             (logic.inputs() + gates.len() - 1) as u32
         });
-        Self { inputs: logic.inputs(), outputs: outputs.collect(), gates }
+        Self {
+            inputs: logic.inputs(),
+            outputs: outputs.collect(),
+            gates,
+        }
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        ensure!(self.inputs <= crate::limits::GATES, "more than {} inputs", crate::limits::GATES);
+        ensure!(
+            self.inputs <= crate::limits::GATES,
+            "more than {} inputs",
+            crate::limits::GATES
+        );
         for (index, &HardGate(function, a, b)) in self.gates.iter().enumerate() {
-            ensure!(function < 16, "gate {index} has function {function}, but they are numbered 0 to 15");
-            ensure!((a.max(b) as usize) < self.inputs + index, "gate {index} reads a signal that is not yet defined");
+            ensure!(
+                function < 16,
+                "gate {index} has function {function}, but they are numbered 0 to 15"
+            );
+            ensure!(
+                (a.max(b) as usize) < self.inputs + index,
+                "gate {index} reads a signal that is not yet defined"
+            );
         }
         let signals = self.inputs + self.gates.len();
-        ensure!(self.outputs.iter().all(|&signal| (signal as usize) < signals), "an output names no signal");
+        ensure!(
+            self.outputs
+                .iter()
+                .all(|&signal| (signal as usize) < signals),
+            "an output names no signal"
+        );
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Trained networks, with evaluators of their own: the witness that everything compiled is checked against.
+//! Trained networks, with evaluators of their own: the witness that everything compiled is checked
+//! against.
 
 mod gates;
 mod layers;
@@ -48,11 +49,24 @@ impl Model {
     /// The model as a circuit.
     pub fn lower(&self) -> Result<Circuit> {
         let from_rules = |rules: &[Rule]| {
-            ensure!(rules.len() <= crate::limits::RULES, "an automaton has at most {} rules", crate::limits::RULES);
-            Circuit::non_uniform(&rules.iter().map(|rule| rule.circuit()).collect::<Result<Vec<_>>>()?)
+            ensure!(
+                rules.len() <= crate::limits::RULES,
+                "an automaton has at most {} rules",
+                crate::limits::RULES
+            );
+            Circuit::non_uniform(
+                &rules
+                    .iter()
+                    .map(|rule| rule.circuit())
+                    .collect::<Result<Vec<_>>>()?,
+            )
         };
         match &self.body {
-            Body::Gates { ports, hard, relaxed } => {
+            Body::Gates {
+                ports,
+                hard,
+                relaxed,
+            } => {
                 hard.validate()?;
                 relaxed.iter().try_for_each(Relaxed::validate)?;
                 Circuit::new(hard.lower(), ports.clone())
@@ -65,8 +79,12 @@ impl Model {
     /// The outputs on 64 input patterns at once, without going through a circuit.
     pub fn evaluate(&self, inputs: &[u64]) -> Vec<u64> {
         let lanewise = |rules: usize, next: &dyn Fn(usize, usize) -> bool| {
-            let number =
-                |words: &[u64], lane: usize| words.iter().rev().fold(0, |n, word| n << 1 | (word >> lane & 1) as usize);
+            let number = |words: &[u64], lane: usize| {
+                words
+                    .iter()
+                    .rev()
+                    .fold(0, |n, word| n << 1 | (word >> lane & 1) as usize)
+            };
             let (window, rule) = inputs.split_at(WINDOW);
             let bit = |lane| next(number(rule, lane).min(rules - 1), number(window, lane));
             vec![(0..64).map(|lane| u64::from(bit(lane)) << lane).sum()]
@@ -96,7 +114,11 @@ impl Design {
     /// The design of a bare circuit.
     pub fn of_circuit(circuit: Circuit, task: Task) -> Result<Self> {
         task.validate(circuit.ports())?;
-        Ok(Self { circuit, task, model: None })
+        Ok(Self {
+            circuit,
+            task,
+            model: None,
+        })
     }
 
     /// Lowers `model`.
@@ -108,7 +130,10 @@ impl Design {
             task.allocation = Some(allocation);
         }
         let design = Self::of_circuit(model.lower()?, task)?;
-        Ok(Self { model: Some(model), ..design })
+        Ok(Self {
+            model: Some(model),
+            ..design
+        })
     }
 
     /// The outputs on 64 input patterns at once, from the model if there is one.

@@ -54,7 +54,8 @@ pub struct Record {
     pub attempts: usize,
     /// Gradient steps over all attempts.
     pub steps: usize,
-    /// Wrong bits when the saved attempt's network was hardened; for a model that is not exact, on the trials of `wrong`.
+    /// Wrong bits when the saved attempt's network was hardened; for a model that is not exact, on
+    /// the trials of `wrong`.
     pub wrong_before_repair: usize,
     /// Edits that discrete repair made on the way to the saved model.
     pub repair_edits: usize,

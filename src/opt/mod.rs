@@ -19,7 +19,8 @@ use crate::progress::{Progress, Update};
 use crate::prove::{self, Verdict};
 use serde::Serialize;
 
-/// How hard to search. Each level is a fixed amount of work, so results are the same on every machine.
+/// How hard to search. Each level is a fixed amount of work, so results are the same on every
+/// machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Effort {
@@ -63,8 +64,15 @@ pub enum Pass {
 
 impl Pass {
     /// The passes of [`optimise`], in order, after channels are dropped.
-    pub const SCRIPT: [Pass; 7] =
-        [Pass::Sweep, Pass::Scores, Pass::Resynthesise, Pass::Redundancy, Pass::Rewrite, Pass::Sweep, Pass::Scores];
+    pub const SCRIPT: [Pass; 7] = [
+        Pass::Sweep,
+        Pass::Scores,
+        Pass::Resynthesise,
+        Pass::Redundancy,
+        Pass::Rewrite,
+        Pass::Sweep,
+        Pass::Scores,
+    ];
 
     /// Its name in summaries.
     pub fn name(self) -> String {
@@ -78,7 +86,11 @@ impl Pass {
             .filter(|entry| entry.1 > 0)
             .map(|(pass, gates)| format!("{} -{gates}", pass.name()))
             .collect();
-        if saved.is_empty() { "nothing to save".into() } else { saved.join(", ") }
+        if saved.is_empty() {
+            "nothing to save".into()
+        } else {
+            saved.join(", ")
+        }
     }
 
     /// Runs this pass alone. The result has the same function and no more gates.
@@ -97,18 +109,25 @@ impl Pass {
                 smallest(vec![builder.finish(outputs)])
             }
             Pass::Resynthesise => smallest(vec![symmetry::rebuild_cones(logic)]),
-            Pass::Redundancy if circuit.gate_count() > effort.most_gates_for_the_solver() => circuit.clone(),
+            Pass::Redundancy if circuit.gate_count() > effort.most_gates_for_the_solver() => {
+                circuit.clone()
+            }
             Pass::Redundancy => smallest(vec![redundancy::remove_redundancy(logic)]),
             Pass::Rewrite => {
-                // A fresh start can be larger than the circuit and still anneal to something smaller.
+                // A fresh start can be larger than the circuit and still anneal to something
+                // smaller.
                 let mut starts = from_function(logic);
                 starts.truncate(1);
-                starts.retain(|start| start != logic && start.gates().len() <= 2 * logic.gates().len());
+                starts.retain(|start| {
+                    start != logic && start.gates().len() <= 2 * logic.gates().len()
+                });
                 starts.push(logic.clone());
                 smallest(
                     starts
                         .iter()
-                        .map(|start| shrink(&Tables::of_gates(start), None, 2, 0, effort).to_logic())
+                        .map(|start| {
+                            shrink(&Tables::of_gates(start), None, 2, 0, effort).to_logic()
+                        })
                         .collect(),
                 )
             }
@@ -127,8 +146,14 @@ pub struct Optimised {
     pub verdict: Verdict,
 }
 
-/// Shrinks `source` and proves the result. With `visible`, channels that can never affect those are dropped.
-pub fn optimise(source: &Circuit, visible: Option<&[usize]>, effort: Effort, progress: Progress) -> Result<Optimised> {
+/// Shrinks `source` and proves the result. With `visible`, channels that can never affect those are
+/// dropped.
+pub fn optimise(
+    source: &Circuit,
+    visible: Option<&[usize]>,
+    effort: Effort,
+    progress: Progress,
+) -> Result<Optimised> {
     let (mut circuit, mut savings) = (source.clone(), Vec::<(Pass, usize)>::new());
     let mut apply = |circuit: &mut Circuit, pass: Pass, next: Circuit| {
         let saved = circuit.gate_count() - next.gate_count();
@@ -145,7 +170,12 @@ pub fn optimise(source: &Circuit, visible: Option<&[usize]>, effort: Effort, pro
     let script = Pass::SCRIPT.repeat(if effort == Effort::High { 4 } else { 1 });
     for (done, &pass) in script.iter().enumerate() {
         let detail = format!("{}, {} gates", pass.name(), circuit.gate_count());
-        progress(Update { stage: "optimise", done, total: script.len() + 1, detail: &detail });
+        progress(Update {
+            stage: "optimise",
+            done,
+            total: script.len() + 1,
+            detail: &detail,
+        });
         let next = pass.run(&circuit, effort)?;
         apply(&mut circuit, pass, next);
         // A pass may find that a channel was read but never mattered.
@@ -154,6 +184,15 @@ pub fn optimise(source: &Circuit, visible: Option<&[usize]>, effort: Effort, pro
             apply(&mut circuit, Pass::Channels, next);
         }
     }
-    progress(Update { stage: "optimise", done: script.len(), total: script.len() + 1, detail: "proving" });
-    Ok(Optimised { verdict: prove::equivalent(source, &circuit)?, circuit, savings })
+    progress(Update {
+        stage: "optimise",
+        done: script.len(),
+        total: script.len() + 1,
+        detail: "proving",
+    });
+    Ok(Optimised {
+        verdict: prove::equivalent(source, &circuit)?,
+        circuit,
+        savings,
+    })
 }

@@ -1,12 +1,13 @@
 //! Redundancy removal: operands that never matter, however far away the reason lies.
 //!
-//! A gate is redundant if a wire from one of its operands would give the same outputs. In `a OR (a AND b)` the AND can
-//! pass `a` on. Each such edit gets a *miter*: the logic round the gate twice, with and without the edit, and a signal
-//! that is 1 where the two differ. If the solver finds no input that sets it, the edit is safe. This is SAT-based test
-//! generation (Larrabee, 1992) on a fault that turns out to have no test.
+//! A gate is redundant if a wire from one of its operands would give the same outputs. In
+//! `a OR (a AND b)` the AND can pass `a` on. Each such edit gets a *miter*: the logic round the
+//! gate twice, with and without the edit, and a signal that is 1 where the two differ. If the
+//! solver finds no input that sets it, the edit is safe. This is SAT-based test generation
+//! (Larrabee, 1992) on a fault that turns out to have no test.
 //!
-//! The miter covers only a window, whose leaves count as free inputs and whose exits as outputs. That can miss a
-//! redundancy, but never invents one.
+//! The miter covers only a window, whose leaves count as free inputs and whose exits as outputs.
+//! That can miss a redundancy, but never invents one.
 
 use crate::circuit::{Builder, Gate, Lit, Logic};
 use crate::prove::never_true;
@@ -49,7 +50,12 @@ impl FanoutGraph {
         for output in logic.outputs() {
             is_output[output.node()] = true;
         }
-        Self { first_gate: logic.first_gate(), gates: logic.gates().into(), fanouts, is_output }
+        Self {
+            first_gate: logic.first_gate(),
+            gates: logic.gates().into(),
+            fanouts,
+            is_output,
+        }
     }
 
     fn gate(&self, node: usize) -> Gate {
@@ -65,14 +71,23 @@ impl FanoutGraph {
             beyond.extend(&self.fanouts[node]);
             affected.push(node);
         }
-        let is_exit =
-            |node: usize| self.is_output[node] || self.fanouts[node].iter().any(|reader| beyond.contains(reader));
-        let exits = affected.iter().copied().filter(|&node| is_exit(node)).collect();
+        let is_exit = |node: usize| {
+            self.is_output[node]
+                || self.fanouts[node]
+                    .iter()
+                    .any(|reader| beyond.contains(reader))
+        };
+        let exits = affected
+            .iter()
+            .copied()
+            .filter(|&node| is_exit(node))
+            .collect();
 
         // Breadth first, so that the nearest gates are the ones that fit.
         let mut gates = affected.clone();
         let mut leaves = Vec::new();
-        let mut seen: rustc_hash::FxHashSet<usize> = gates.iter().copied().chain([Lit::FALSE.node()]).collect();
+        let mut seen: rustc_hash::FxHashSet<usize> =
+            gates.iter().copied().chain([Lit::FALSE.node()]).collect();
         let mut next = 0;
         while let Some(&node) = gates.get(next) {
             next += 1;
@@ -88,7 +103,12 @@ impl FanoutGraph {
             }
         }
         gates.sort_unstable();
-        MiterWindow { affected, exits, gates, leaves }
+        MiterWindow {
+            affected,
+            exits,
+            gates,
+            leaves,
+        }
     }
 
     /// Whether the gate at `root` can be `edited` without a change to any output.
@@ -96,7 +116,8 @@ impl FanoutGraph {
         let window = self.window_at(root);
         let mut miter = Builder::new(window.leaves.len());
         let mut copy = |literals: &FxHashMap<usize, Lit>, gate: Gate| {
-            let [a, b] = [gate.a, gate.b].map(|operand| literals[&operand.node()] ^ operand.inverted());
+            let [a, b] =
+                [gate.a, gate.b].map(|operand| literals[&operand.node()] ^ operand.inverted());
             miter.gate(gate.kind, a, b)
         };
 
@@ -110,11 +131,19 @@ impl FanoutGraph {
         }
         let mut after = before.clone();
         for &node in &window.affected {
-            let gate = if node == root { edited } else { self.gate(node) };
+            let gate = if node == root {
+                edited
+            } else {
+                self.gate(node)
+            };
             after.insert(node, copy(&after, gate));
         }
 
-        let agreements: Vec<Lit> = window.exits.iter().map(|exit| !miter.xor(before[exit], after[exit])).collect();
+        let agreements: Vec<Lit> = window
+            .exits
+            .iter()
+            .map(|exit| !miter.xor(before[exit], after[exit]))
+            .collect();
         let differs = !miter.all(agreements);
         never_true(miter, differs)
     }
@@ -128,9 +157,13 @@ pub fn remove_redundancy(logic: &Logic) -> Logic {
         edits.push((node, Gate::wire(gate.a)));
         edits.push((node, Gate::wire(gate.b)));
     }
-    let allowed: Vec<_> = edits.into_par_iter().filter(|&(node, edited)| graph.allows(node, edited)).collect();
+    let allowed: Vec<_> = edits
+        .into_par_iter()
+        .filter(|&(node, edited)| graph.allows(node, edited))
+        .collect();
 
-    // Two edits that are each allowed may not be allowed together, so they are checked again in turn.
+    // Two edits that are each allowed may not be allowed together, so they are checked again in
+    // turn.
     for (node, edited) in allowed {
         let is_untouched = Some(graph.gate(node)) == logic.gate(node);
         if is_untouched && graph.allows(node, edited) {

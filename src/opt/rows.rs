@@ -68,7 +68,13 @@ impl<const W: usize> RowSet<W> {
         let mux = |select: Self, zero: Self, one: Self| zero ^ (select & (zero ^ one));
         let operand = |index: usize| value(table.reads.get(index).map_or(0, |&read| read as usize));
         let (a, b) = (operand(0), operand(1));
-        let quad = |at: usize| mux(b, mux(a, row(at), row(at + 1)), mux(a, row(at + 2), row(at + 3)));
+        let quad = |at: usize| {
+            mux(
+                b,
+                mux(a, row(at), row(at + 1)),
+                mux(a, row(at + 2), row(at + 3)),
+            )
+        };
         match table.reads.len() {
             0..=2 => quad(0),
             3 => mux(operand(2), quad(0), quad(4)),
@@ -79,7 +85,8 @@ impl<const W: usize> RowSet<W> {
                 }
                 for variable in 2..width {
                     for index in 0..1 << (width - 1 - variable) {
-                        level[index] = mux(operand(variable), level[2 * index], level[2 * index + 1]);
+                        level[index] =
+                            mux(operand(variable), level[2 * index], level[2 * index + 1]);
                     }
                 }
                 level[0]

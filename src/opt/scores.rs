@@ -11,19 +11,31 @@ struct Uses {
     inverted: usize,
 }
 
-/// Moves constant outputs into each score's offset, and cancels outputs that are each other's inverse.
+/// Moves constant outputs into each score's offset, and cancels outputs that are each other's
+/// inverse.
 pub fn fold_scores(circuit: &Circuit) -> Result<Circuit> {
-    let Ports::Network(Network { inputs, head: Head::Scores(scores) }) = circuit.ports() else {
+    let Ports::Network(Network {
+        inputs,
+        head: Head::Scores(scores),
+    }) = circuit.ports()
+    else {
         return Ok(circuit.clone());
     };
     let mut outputs = Vec::new();
     let mut folded = Vec::new();
     for (range, score) in Score::ranges(scores).zip(scores) {
         let (terms, constant) = fold(&circuit.logic().outputs()[range]);
-        folded.push(Score { name: score.name.clone(), bits: terms.len(), offset: score.offset + constant as i32 });
+        folded.push(Score {
+            name: score.name.clone(),
+            bits: terms.len(),
+            offset: score.offset + constant as i32,
+        });
         outputs.extend(terms);
     }
-    let ports = Ports::Network(Network { inputs: inputs.clone(), head: Head::Scores(folded) });
+    let ports = Ports::Network(Network {
+        inputs: inputs.clone(),
+        head: Head::Scores(folded),
+    });
     Circuit::new(circuit.logic().with_outputs(&outputs), ports)
 }
 
@@ -38,7 +50,9 @@ fn fold(terms: &[Lit]) -> (Vec<Lit>, usize) {
             uses.plain += 1;
         }
     }
-    let mut constant = uses_by_node.remove(&Lit::FALSE.node()).map_or(0, |uses| uses.inverted);
+    let mut constant = uses_by_node
+        .remove(&Lit::FALSE.node())
+        .map_or(0, |uses| uses.inverted);
     let mut kept = Vec::new();
     for (node, Uses { plain, inverted }) in uses_by_node {
         constant += plain.min(inverted);

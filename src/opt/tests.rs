@@ -6,7 +6,9 @@ use crate::circuit::{Builder, Circuit, Head, Lit, Logic, Network, Ports, Score};
 use crate::prove::Verdict;
 use crate::random;
 
-fn logic_of<const INPUTS: usize>(outputs: impl Fn(&mut Builder, [Lit; INPUTS]) -> Vec<Lit>) -> Logic {
+fn logic_of<const INPUTS: usize>(
+    outputs: impl Fn(&mut Builder, [Lit; INPUTS]) -> Vec<Lit>,
+) -> Logic {
     let mut builder = Builder::new(INPUTS);
     let outputs = outputs(&mut builder, std::array::from_fn(Lit::input));
     builder.finish(outputs)
@@ -23,7 +25,10 @@ fn gates_around(pass: Pass, logic: Logic) -> [usize; 2] {
 fn parity_by_minterms(builder: &mut Builder, inputs: &[Lit]) -> Lit {
     let mut parity = Lit::FALSE;
     for row in (0..1_u32 << inputs.len()).filter(|row| row.count_ones() % 2 == 1) {
-        let literals = inputs.iter().enumerate().map(|(bit, &input)| input ^ ((row >> bit) & 1 == 0));
+        let literals = inputs
+            .iter()
+            .enumerate()
+            .map(|(bit, &input)| input ^ ((row >> bit) & 1 == 0));
         let minterm = builder.all(literals);
         parity = builder.or(parity, minterm);
     }
@@ -43,7 +48,10 @@ fn sweeping_merges_one_function_that_is_built_in_two_ways() {
 #[test]
 fn sweeping_keeps_apart_what_differs_on_one_input_in_a_million() {
     let logic = logic_of::<20>(|builder, inputs| {
-        let alternating = inputs.iter().enumerate().map(|(index, &input)| input ^ (index % 2 == 0));
+        let alternating = inputs
+            .iter()
+            .enumerate()
+            .map(|(index, &input)| input ^ (index % 2 == 0));
         vec![builder.all(alternating)]
     });
     assert_eq!(gates_around(Pass::Sweep, logic), [19, 19]);
@@ -104,9 +112,20 @@ fn rewriting_reaches_into_a_circuit_too_wide_to_anneal_whole() {
 fn constants_and_opposite_votes_become_an_offset() {
     let logic = logic_of(|_, [x, y]| vec![Lit::TRUE, x, !x, y, Lit::FALSE, Lit::FALSE, !y]);
     let ports = |bits: [usize; 2], offset: i32| {
-        let first = Score { name: "first".into(), bits: bits[0], offset };
-        let second = Score { name: "second".into(), bits: bits[1], offset: 0 };
-        Ports::Network(Network { inputs: vec!["x".into(), "y".into()], head: Head::Scores(vec![first, second]) })
+        let first = Score {
+            name: "first".into(),
+            bits: bits[0],
+            offset,
+        };
+        let second = Score {
+            name: "second".into(),
+            bits: bits[1],
+            offset: 0,
+        };
+        Ports::Network(Network {
+            inputs: vec!["x".into(), "y".into()],
+            head: Head::Scores(vec![first, second]),
+        })
     };
     let circuit = Circuit::new(logic, ports([5, 2], 3)).unwrap();
     let folded = Pass::Scores.run(&circuit, Effort::Low).unwrap();

@@ -22,10 +22,21 @@ pub struct Destination {
 
 impl Destination {
     pub(super) fn new(path: &Path) -> Result<Self> {
-        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-        let is_device = path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir());
-        let real_path = if is_descriptor || is_device { None } else { Some(resolve(path).in_file(path)?) };
-        Ok(Self { path: path.into(), real_path })
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+            .iter()
+            .any(|name| path.starts_with(name));
+        let is_device = path
+            .metadata()
+            .is_ok_and(|about| !about.is_file() && !about.is_dir());
+        let real_path = if is_descriptor || is_device {
+            None
+        } else {
+            Some(resolve(path).in_file(path)?)
+        };
+        Ok(Self {
+            path: path.into(),
+            real_path,
+        })
     }
 
     /// Its name, as the user spelled it.
@@ -43,7 +54,8 @@ impl Destination {
         self.write_with(|out| Ok(out.write_all(contents.as_ref())?))
     }
 
-    /// Lets `fill` write a file, which takes this one's place only once it is whole. Missing folders are made.
+    /// Lets `fill` write a file, which takes this one's place only once it is whole. Missing
+    /// folders are made.
     pub fn write_with<T>(&self, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
         let mut replacement = self.open()?;
         let result = fill(&mut replacement)?;
@@ -60,14 +72,21 @@ impl Destination {
     }
 
     pub(super) fn is_same_file(&self, other: &Self) -> bool {
-        let (Some(own), Some(others)) = (&self.real_path, &other.real_path) else { return false };
+        let (Some(own), Some(others)) = (&self.real_path, &other.real_path) else {
+            return false;
+        };
         // Hard links, and names that differ only in a letter case that the file system ignores.
         own == others || same_file::is_same_file(own, others).unwrap_or(false)
     }
 
     pub(super) fn check_writable(&self) -> Result<()> {
-        let Some(real_path) = &self.real_path else { return Ok(()) };
-        ensure!(!real_path.is_dir(), "this is a folder, and a file is needed");
+        let Some(real_path) = &self.real_path else {
+            return Ok(());
+        };
+        ensure!(
+            !real_path.is_dir(),
+            "this is a folder, and a file is needed"
+        );
         if let Some(folder) = real_path.ancestors().skip(1).find(|folder| folder.exists()) {
             tempfile::tempfile_in(folder)?;
         }
@@ -76,26 +95,42 @@ impl Destination {
 
     pub(super) fn open(&self) -> Result<Replacement> {
         let file = match &self.real_path {
-            None => File::options().append(true).open(&self.path).map(Sink::Device),
-            Some(real_path) => make_parent(real_path).and_then(|_| AtomicWriteFile::open(real_path)).map(Sink::File),
+            None => File::options()
+                .append(true)
+                .open(&self.path)
+                .map(Sink::Device),
+            Some(real_path) => make_parent(real_path)
+                .and_then(|_| AtomicWriteFile::open(real_path))
+                .map(Sink::File),
         };
         let file = BufWriter::with_capacity(BUFFER_BYTES, file.in_file(&self.path)?);
-        Ok(Replacement { file, path: self.path.clone() })
+        Ok(Replacement {
+            file,
+            path: self.path.clone(),
+        })
     }
 
-    /// Writes `contents` beside the file and closes them, so that any number can wait for their turn.
+    /// Writes `contents` beside the file and closes them, so that any number can wait for their
+    /// turn.
     pub(super) fn stage(&self, contents: &[u8]) -> Result<Staged> {
         let stage = || -> Result<Staged> {
-            let real_path = self.real_path.clone().ok_or_else(|| io::Error::other("this is not a plain file"))?;
+            let real_path = self
+                .real_path
+                .clone()
+                .ok_or_else(|| io::Error::other("this is not a plain file"))?;
             let mut names = tempfile::Builder::new();
-            let mut file =
-                names.prefix(".gatefold-").make_in(make_parent(&real_path)?, |name| File::create_new(name))?;
+            let mut file = names
+                .prefix(".gatefold-")
+                .make_in(make_parent(&real_path)?, |name| File::create_new(name))?;
             if let Ok(existing) = real_path.metadata() {
                 file.as_file().set_permissions(existing.permissions())?;
             }
             file.as_file_mut().write_all(contents)?;
             file.as_file().sync_all()?;
-            Ok(Staged { temporary: file.into_temp_path(), real_path })
+            Ok(Staged {
+                temporary: file.into_temp_path(),
+                real_path,
+            })
         };
         stage().in_file(&self.path)
     }
@@ -107,7 +142,8 @@ fn make_parent(path: &Path) -> io::Result<&Path> {
     Ok(parent)
 }
 
-/// The absolute path with every link followed. Unlike `canonicalize`, it also serves paths that do not exist yet.
+/// The absolute path with every link followed. Unlike `canonicalize`, it also serves paths that do
+/// not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut pending = std::path::absolute(path)?;
     'links: for _ in 0..MOST_LINKS {
@@ -138,7 +174,10 @@ pub(super) struct Staged {
 
 impl Staged {
     pub fn commit(self) -> Result<()> {
-        self.temporary.persist(&self.real_path).map_err(|failure| failure.error).in_file(&self.real_path)
+        self.temporary
+            .persist(&self.real_path)
+            .map_err(|failure| failure.error)
+            .in_file(&self.real_path)
     }
 }
 

@@ -1,8 +1,9 @@
 //! A claimed folder, whose files change all together or not at all.
 //!
-//! A job holds its files back until it has them all. It then locks the folder, checks again what it is about to
-//! replace, writes everything under temporary names, and renames. The ledger is renamed first, listing the old contents
-//! beside the new, and again last. So even after a power cut the same command runs again without `--force`.
+//! A job holds its files back until it has them all. It then locks the folder, checks again what it
+//! is about to replace, writes everything under temporary names, and renames. The ledger is renamed
+//! first, listing the old contents beside the new, and again last. So even after a power cut the
+//! same command runs again without `--force`.
 
 use super::destination::Replacement;
 use super::ledger::{self, Ledger, digest};
@@ -51,8 +52,15 @@ struct FolderChange<'a> {
 
 impl Folder {
     pub(super) fn claim(outputs: Outputs, path: &Path, names: &[&str]) -> Result<Self> {
-        ensure!(path.is_dir() || !path.exists(), "{}: this is a file, and a folder is needed", path.display());
-        let folder = Self { outputs, path: path.into() };
+        ensure!(
+            path.is_dir() || !path.exists(),
+            "{}: this is a file, and a folder is needed",
+            path.display()
+        );
+        let folder = Self {
+            outputs,
+            path: path.into(),
+        };
         let ledger = folder.ledger()?;
         for name in names {
             folder.destination(&ledger, name)?;
@@ -67,15 +75,21 @@ impl Folder {
 
     /// What gatefold wrote here earlier.
     pub fn ledger(&self) -> Result<Ledger> {
-        let sound = Ledger::read(&self.path).ok().flatten().filter(Ledger::is_unedited);
-        self.outputs.inspect(&self.path.join(ledger::NAME), &|_| sound.is_some())?;
+        let sound = Ledger::read(&self.path)
+            .ok()
+            .flatten()
+            .filter(Ledger::is_unedited);
+        self.outputs
+            .inspect(&self.path.join(ledger::NAME), &|_| sound.is_some())?;
         Ok(sound.unwrap_or_default())
     }
 
     /// The file `name`, if it is still as gatefold wrote it.
     pub fn unedited(&self, name: &str) -> Option<Vec<u8>> {
         let ledger = self.ledger().ok()?;
-        ledger.vouches_for(&self.path, name).then(|| std::fs::read(self.path.join(name)).ok())?
+        ledger
+            .vouches_for(&self.path, name)
+            .then(|| std::fs::read(self.path.join(name)).ok())?
     }
 
     /// Refuses now the `files` that [`Folder::replace_design`] would refuse later.
@@ -85,9 +99,14 @@ impl Folder {
 
     /// Starts a file for [`Folder::add`].
     pub fn stream(&self, name: &str) -> Result<Streamed> {
-        // Whether it may replace a file is decided when the folder is claimed, and again when it is added.
+        // Whether it may replace a file is decided when the folder is claimed, and again when it is
+        // added.
         let file = Destination::new(&self.path.join(name))?.open()?;
-        Ok(Streamed { name: name.into(), file, sum: crc32fast::Hasher::new() })
+        Ok(Streamed {
+            name: name.into(),
+            file,
+            sum: crc32fast::Hasher::new(),
+        })
     }
 
     /// Writes files that are no part of the folder's design.
@@ -105,13 +124,22 @@ impl Folder {
         }
         let mut after = before.clone();
         after.others.extend(digests);
-        self.commit(&before, FolderChange { files, streams, obsolete: Vec::new(), during, after })
+        self.commit(
+            &before,
+            FolderChange {
+                files,
+                streams,
+                obsolete: Vec::new(),
+                during,
+                after,
+            },
+        )
     }
 
     /// Makes `files` the folder's design, which was made with `design`.
     ///
-    /// Of the earlier design's other files, those for which `is_obsolete` holds are removed, unless they were edited
-    /// or are inputs. Returns the names of those that stay.
+    /// Of the earlier design's other files, those for which `is_obsolete` holds are removed, unless
+    /// they were edited or are inputs. Returns the names of those that stay.
     pub fn replace_design(
         &self,
         design: Map<String, Value>,
@@ -127,7 +155,9 @@ impl Folder {
         during.others.extend(before.files.clone());
 
         let mut after = during.clone();
-        after.others.retain(|name, _| !files.contains_key(name) && self.path.join(name).exists());
+        after
+            .others
+            .retain(|name, _| !files.contains_key(name) && self.path.join(name).exists());
         let mut obsolete = Vec::new();
         let mut staying = Vec::new();
         for name in before.files.keys() {
@@ -143,7 +173,16 @@ impl Folder {
                 staying.push(name.clone());
             }
         }
-        self.commit(&before, FolderChange { files, streams: Vec::new(), obsolete, during, after })?;
+        self.commit(
+            &before,
+            FolderChange {
+                files,
+                streams: Vec::new(),
+                obsolete,
+                during,
+                after,
+            },
+        )?;
         Ok(staying)
     }
 
@@ -151,19 +190,28 @@ impl Folder {
     fn lock(&self) -> Result<Option<File>> {
         std::fs::create_dir_all(&self.path).in_file(&self.path)?;
         // Some systems cannot lock a folder, and refusing to write there would help nobody.
-        Ok(File::open(&self.path).ok().filter(|folder| folder.lock().is_ok()))
+        Ok(File::open(&self.path)
+            .ok()
+            .filter(|folder| folder.lock().is_ok()))
     }
 
     fn destination(&self, ledger: &Ledger, name: &str) -> Result<Destination> {
-        self.outputs.inspect(&self.path.join(name), &|_| ledger.vouches_for(&self.path, name))
+        self.outputs.inspect(&self.path.join(name), &|_| {
+            ledger.vouches_for(&self.path, name)
+        })
     }
 
     /// The files whose contents are not yet in place, with where they go.
-    fn changed<'a>(&self, ledger: &Ledger, files: &'a Files) -> Result<Vec<(Destination, &'a [u8])>> {
+    fn changed<'a>(
+        &self,
+        ledger: &Ledger,
+        files: &'a Files,
+    ) -> Result<Vec<(Destination, &'a [u8])>> {
         let mut changed = Vec::new();
         for (name, contents) in files {
             let path = self.path.join(name);
-            let is_in_place = path.is_file() && std::fs::read(&path).is_ok_and(|now| now == *contents);
+            let is_in_place =
+                path.is_file() && std::fs::read(&path).is_ok_and(|now| now == *contents);
             if !is_in_place {
                 changed.push((self.destination(ledger, name)?, contents.as_slice()));
             }
@@ -198,5 +246,8 @@ impl Folder {
 }
 
 fn digests_of(files: &Files) -> BTreeMap<String, String> {
-    files.iter().map(|(name, contents)| (name.clone(), digest(contents))).collect()
+    files
+        .iter()
+        .map(|(name, contents)| (name.clone(), digest(contents)))
+        .collect()
 }

@@ -16,10 +16,14 @@ const FIRST_VERSION: u32 = 1;
 
 /// The SHA-256 of `contents`, in hexadecimal.
 pub fn digest(contents: impl AsRef<[u8]>) -> String {
-    Sha256::digest(contents).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(contents)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
-/// What stands for a streamed file in place of a digest, which would take longer than making the file does.
+/// What stands for a streamed file in place of a digest, which would take longer than making the
+/// file does.
 pub(super) fn checksum(sum: crc32fast::Hasher) -> String {
     format!("{CHECKSUM}{:08x}", sum.finalize())
 }
@@ -74,9 +78,17 @@ impl Ledger {
         let ledger: Self = serde_json::from_slice(bytes).map_err(Error::new)?;
         let version = ledger.version;
         ensure!((FIRST_VERSION..=VERSION).contains(&version), "the format version is {version}"; "upgrade gatefold");
-        let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let is_inside = |name: &String| {
+            Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
+        };
         ensure!(
-            ledger.files.keys().chain(ledger.others.keys()).all(is_inside),
+            ledger
+                .files
+                .keys()
+                .chain(ledger.others.keys())
+                .all(is_inside),
             "a listed file lies outside the folder"
         );
         Ok(ledger)
@@ -84,7 +96,8 @@ impl Ledger {
 
     /// Whether it is as gatefold wrote it, as far as its version can tell.
     pub fn is_unedited(&self) -> bool {
-        let has_no_seal = self.version == FIRST_VERSION && self.seal.is_empty() && self.release.is_empty();
+        let has_no_seal =
+            self.version == FIRST_VERSION && self.seal.is_empty() && self.release.is_empty();
         has_no_seal || self.seal == self.due_seal()
     }
 
@@ -105,18 +118,28 @@ impl Ledger {
 
     /// Whether the file `name` in `folder` is still as gatefold wrote it.
     pub(super) fn vouches_for(&self, folder: &Path, name: &str) -> bool {
-        let mut written = self.files.get(name).into_iter().chain(self.others.get(name));
+        let mut written = self
+            .files
+            .get(name)
+            .into_iter()
+            .chain(self.others.get(name));
         written.any(|written| matches(&folder.join(name), written).unwrap_or(false))
     }
 
     pub(super) fn text(&self) -> String {
-        let mut sealed = Self { version: VERSION, ..self.clone() };
+        let mut sealed = Self {
+            version: VERSION,
+            ..self.clone()
+        };
         sealed.seal = sealed.due_seal();
         format!("{}\n", serde_json::json!(sealed))
     }
 
     fn due_seal(&self) -> String {
-        let unsealed = Self { seal: String::new(), ..self.clone() };
+        let unsealed = Self {
+            seal: String::new(),
+            ..self.clone()
+        };
         digest(serde_json::json!(unsealed).to_string())
     }
 }

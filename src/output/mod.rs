@@ -1,7 +1,8 @@
 //! The one owner of everything that gatefold writes.
 //!
-//! A job tells its [`Outputs`] which files it reads, and claims each file or folder that it will write before it
-//! starts work. Only a claim can replace a file, and `clippy.toml` keeps all other code from doing so.
+//! A job tells its [`Outputs`] which files it reads, and claims each file or folder that it will
+//! write before it starts work. Only a claim can replace a file, and `clippy.toml` keeps all other
+//! code from doing so.
 //!
 //! | File | Is replaced |
 //! |---|---|
@@ -53,7 +54,9 @@ impl Outputs {
         }
         let input = Destination::new(path)?;
         self.inputs.push(input);
-        self.claimed.iter().try_for_each(|output| self.check_is_no_input(output))
+        self.claimed
+            .iter()
+            .try_for_each(|output| self.check_is_no_input(output))
     }
 
     /// Claims a file that the user named.
@@ -63,8 +66,13 @@ impl Outputs {
         Ok(destination)
     }
 
-    /// Claims a file whose name gatefold chose. `is_ours` says whether an existing one is as gatefold wrote it.
-    pub fn companion(&mut self, path: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<Destination> {
+    /// Claims a file whose name gatefold chose. `is_ours` says whether an existing one is as
+    /// gatefold wrote it.
+    pub fn companion(
+        &mut self,
+        path: &Path,
+        is_ours: &dyn Fn(&Path) -> bool,
+    ) -> Result<Destination> {
         let destination = self.inspect(path, is_ours)?;
         self.claimed.push(destination.clone());
         Ok(destination)
@@ -77,13 +85,20 @@ impl Outputs {
 
     /// The same owner, but one that protects files even if this one is forced.
     pub fn unforced(&self) -> Self {
-        Self { force: false, ..self.clone() }
+        Self {
+            force: false,
+            ..self.clone()
+        }
     }
 
     fn inspect(&self, path: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<Destination> {
         let destination = Destination::new(path)?;
         self.check_is_no_input(&destination)?;
-        if let Some(other) = self.claimed.iter().find(|other| other.is_same_file(&destination)) {
+        if let Some(other) = self
+            .claimed
+            .iter()
+            .find(|other| other.is_same_file(&destination))
+        {
             bail!("{}: this is also the output {}", path.display(), other.path().display(); "give each its own name");
         }
         destination.check_writable().in_file(path)?;
@@ -120,12 +135,14 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 const SEAL: &str = "/* Checksum of the lines above: ";
 
-/// C text with a last line by which [`is_sealed`] knows it again. This serves files outside any ledger.
+/// C text with a last line by which [`is_sealed`] knows it again. This serves files outside any
+/// ledger.
 pub(crate) fn sealed(text: &str) -> String {
     format!("{text}{SEAL}{} */\n", digest(text))
 }
 
 /// Whether `text` is an unedited result of [`sealed`].
 pub(crate) fn is_sealed(text: &str) -> bool {
-    text.rsplit_once(SEAL).is_some_and(|(above, _)| sealed(above) == text)
+    text.rsplit_once(SEAL)
+        .is_some_and(|(above, _)| sealed(above) == text)
 }

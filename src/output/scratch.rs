@@ -1,4 +1,5 @@
-//! Temporary folders and the programs that work in them, kept on a list so that an interrupt leaves none behind.
+//! Temporary folders and the programs that work in them, kept on a list so that an interrupt leaves
+//! none behind.
 
 use crate::error::{Locate, Result};
 use std::path::{Path, PathBuf};
@@ -15,20 +16,29 @@ pub(super) struct Work {
     processes: Vec<u32>,
 }
 
-static WORK: Mutex<Work> = Mutex::new(Work { folders: Vec::new(), processes: Vec::new() });
+static WORK: Mutex<Work> = Mutex::new(Work {
+    folders: Vec::new(),
+    processes: Vec::new(),
+});
 
 /// While the result lives, [`abandon_work`] waits.
 pub(super) fn defer_interrupts() -> MutexGuard<'static, Work> {
     WORK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Stops every outside program and removes every temporary folder, for a process that is about to end.
+/// Stops every outside program and removes every temporary folder, for a process that is about to
+/// end.
 ///
-/// A folder that is being changed is finished first. Afterwards, calls that need a folder or a program never return.
+/// A folder that is being changed is finished first. Afterwards, calls that need a folder or a
+/// program never return.
 pub fn abandon_work() {
     let work = defer_interrupts();
     #[cfg(unix)]
-    for process in work.processes.iter().filter_map(|&id| rustix::process::Pid::from_raw(id as i32)) {
+    for process in work
+        .processes
+        .iter()
+        .filter_map(|&id| rustix::process::Pid::from_raw(id as i32))
+    {
         _ = rustix::process::kill_process(process, rustix::process::Signal::KILL);
     }
     for folder in &work.folders {
@@ -60,7 +70,10 @@ pub(crate) struct Scratch(PathBuf);
 impl Scratch {
     pub fn new() -> Result<Self> {
         let mut work = defer_interrupts();
-        let folder = tempfile::Builder::new().prefix("gatefold-").tempdir()?.keep();
+        let folder = tempfile::Builder::new()
+            .prefix("gatefold-")
+            .tempdir()?
+            .keep();
         work.folders.push(folder.clone());
         Ok(Self(folder))
     }

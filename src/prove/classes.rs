@@ -12,13 +12,18 @@ const SEARCHED_LINKS: usize = 20;
 /// Members of the class that such a search gives, at most.
 const NEAR_MEMBERS: usize = 32;
 
-/// 64 random patterns. Some rounds lean towards 0 or 1, to wake gates that even odds leave constant.
+/// 64 random patterns. Some rounds lean towards 0 or 1, to wake gates that even odds leave
+/// constant.
 pub fn random_patterns(inputs: usize, round: usize, random: &mut Random) -> Vec<u64> {
     // Pairs of rounds have a 1, then a 0, in one bit of 2, 4, 8 and 16.
     let halvings = 1 + round / 2 % 4;
     let word = |_| {
         let sparse = (0..halvings).fold(u64::MAX, |word, _| word & random.next_u64());
-        if round.is_multiple_of(2) { sparse } else { !sparse }
+        if round.is_multiple_of(2) {
+            sparse
+        } else {
+            !sparse
+        }
     };
     (0..inputs).map(word).collect()
 }
@@ -32,7 +37,8 @@ struct Ends {
 
 pub struct Classes<'a> {
     logic: &'a Logic,
-    /// Each node's value on the pattern of zeros. Signatures leave it out, so that a node and its inverse share one.
+    /// Each node's value on the pattern of zeros. Signatures leave it out, so that a node and its
+    /// inverse share one.
     phases: Vec<bool>,
     /// A hash of each node's values on all patterns so far.
     signatures: Vec<u64>,
@@ -44,7 +50,8 @@ pub struct Classes<'a> {
 }
 
 impl<'a> Classes<'a> {
-    /// Starts with the constant and the inputs as members. They are sorted at the first [`refine`](Self::refine).
+    /// Starts with the constant and the inputs as members. They are sorted at the first
+    /// [`refine`](Self::refine).
     pub fn of_inputs(logic: &'a Logic) -> Self {
         let on_zeros = logic.simulate(&vec![0; logic.inputs()]);
         Self {
@@ -80,7 +87,10 @@ impl<'a> Classes<'a> {
     }
 
     fn make_latest(&mut self, node: usize) {
-        let ends = self.ends.entry(self.signatures[node]).or_insert(Ends { first: node, latest: node });
+        let ends = self.ends.entry(self.signatures[node]).or_insert(Ends {
+            first: node,
+            latest: node,
+        });
         ends.latest = node;
     }
 
@@ -100,8 +110,8 @@ impl<'a> Classes<'a> {
 
     /// The members of the class of `node` that lie nearest to its `fanins`.
     ///
-    /// Values that simulation seldom reaches, such as the top bits of a long sum, all share one class, in which only
-    /// their place tells them apart.
+    /// Values that simulation seldom reaches, such as the top bits of a long sum, all share one
+    /// class, in which only their place tells them apart.
     pub fn members_near(&self, node: usize, fanins: [usize; 2]) -> Vec<usize> {
         let mut near = fanins.to_vec();
         let mut next = 0;

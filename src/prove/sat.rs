@@ -13,12 +13,15 @@ pub enum Answer {
     OutOfConflicts,
 }
 
-/// Stops the solver after a number of learnt clauses, which unlike time is the same on every machine.
+/// Stops the solver after a number of learnt clauses, which unlike time is the same on every
+/// machine.
 struct Budget(usize);
 
 impl Callbacks for Budget {
     fn on_new_clause(&mut self, _: &[batsat::Lit], kind: batsat::ClauseKind) {
-        self.0 = self.0.saturating_sub(usize::from(kind == batsat::ClauseKind::Learnt));
+        self.0 = self
+            .0
+            .saturating_sub(usize::from(kind == batsat::ClauseKind::Learnt));
     }
 
     fn stop(&self) -> bool {
@@ -27,7 +30,13 @@ impl Callbacks for Budget {
 }
 
 /// Looks at the `most_gates` gates nearest to `a` and `b`. Also returns the work done.
-pub fn compare(logic: &Builder, a: Lit, b: Lit, most_gates: usize, conflicts: usize) -> (Answer, usize) {
+pub fn compare(
+    logic: &Builder,
+    a: Lit,
+    b: Lit,
+    most_gates: usize,
+    conflicts: usize,
+) -> (Answer, usize) {
     let mut cone = Cone {
         solver: Solver::new(Default::default(), Budget(conflicts)),
         nodes: Vec::new(),
@@ -38,13 +47,19 @@ pub fn compare(logic: &Builder, a: Lit, b: Lit, most_gates: usize, conflicts: us
     let (mut next, mut gates, mut whole) = (0, 0, true);
     while let Some(&node) = cone.nodes.get(next) {
         next += 1;
-        let Some(gate) = logic.gate_at(node) else { continue };
+        let Some(gate) = logic.gate_at(node) else {
+            continue;
+        };
         if gates == most_gates {
             whole = false;
             break;
         }
         gates += 1;
-        let (y, a, b) = (cone.literal(Lit::of(node)), cone.literal(gate.a), cone.literal(gate.b));
+        let (y, a, b) = (
+            cone.literal(Lit::of(node)),
+            cone.literal(gate.a),
+            cone.literal(gate.b),
+        );
         match gate.kind {
             Kind::And => cone.add(&[&[!y, a], &[!y, b], &[y, !a, !b]]),
             Kind::Xor => cone.add(&[&[!y, a, b], &[!y, !a, !b], &[y, !a, b], &[y, a, !b]]),
@@ -56,9 +71,19 @@ pub fn compare(logic: &Builder, a: Lit, b: Lit, most_gates: usize, conflicts: us
     } else if result != lbool::TRUE {
         Answer::OutOfConflicts
     } else if whole {
-        let inputs = cone.nodes.iter().filter(|&&node| node > 0 && logic.gate_at(node).is_none());
+        let inputs = cone
+            .nodes
+            .iter()
+            .filter(|&&node| node > 0 && logic.gate_at(node).is_none());
         Answer::Differ(
-            inputs.map(|node| (node - 1, cone.solver.value_var(cone.variables[node]) == lbool::TRUE)).collect(),
+            inputs
+                .map(|node| {
+                    (
+                        node - 1,
+                        cone.solver.value_var(cone.variables[node]) == lbool::TRUE,
+                    )
+                })
+                .collect(),
         )
     } else {
         Answer::CutShort

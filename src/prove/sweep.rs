@@ -1,13 +1,16 @@
 //! SAT sweeping: simulation proposes equal nodes, and the solver confirms them from the inputs up.
 //!
-//! Random patterns give each node a *signature*, and nodes with one signature form a *class*. The circuit is then
-//! copied gate by gate. Where a new gate has an earlier one in its class, the solver looks for an input that tells them
-//! apart. If there is none, the two become one node, which keeps all later questions small. If there is one, it joins
-//! the patterns and splits the class.
+//! Random patterns give each node a *signature*, and nodes with one signature form a *class*. The
+//! circuit is then copied gate by gate. Where a new gate has an earlier one in its class, the
+//! solver looks for an input that tells them apart. If there is none, the two become one node,
+//! which keeps all later questions small. If there is one, it joins the patterns and splits the
+//! class.
 //!
-//! `(a AND b) AND c` and `a AND (b AND c)` share no gate, but they share a class, and the solver merges them.
+//! `(a AND b) AND c` and `a AND (b AND c)` share no gate, but they share a class, and the solver
+//! merges them.
 //!
-//! The method is that of Kuehlmann, Paruthi, Krohm and Ganai (2002), and of ABC's FRAIGs (Mishchenko and others, 2005).
+//! The method is that of Kuehlmann, Paruthi, Krohm and Ganai (2002), and of ABC's FRAIGs
+//! (Mishchenko and others, 2005).
 
 use super::classes::{Classes, random_patterns};
 use super::sat::{Answer, compare};
@@ -46,11 +49,13 @@ struct Sweeper<'a> {
     /// The next patterns to simulate. Counterexamples take the place of random ones.
     patterns: Vec<u64>,
     counterexamples: usize,
-    /// What the counterexamples that wait there have cost, in nodes that could have been simulated for it.
+    /// What the counterexamples that wait there have cost, in nodes that could have been simulated
+    /// for it.
     wasted: usize,
 }
 
-/// Copies `logic` with each node that is proved equal to an earlier one merged into it. Returns the outputs.
+/// Copies `logic` with each node that is proved equal to an earlier one merged into it. Returns the
+/// outputs.
 ///
 /// `work` bounds the search beyond the smallest cones.
 pub fn sweep(logic: &Logic, work: usize) -> (Builder, Vec<Lit>) {
@@ -58,7 +63,11 @@ pub fn sweep(logic: &Logic, work: usize) -> (Builder, Vec<Lit>) {
     for (node, gate) in logic.numbered_gates() {
         sweeper.copy(node, gate);
     }
-    let outputs = logic.outputs().iter().map(|output| output.through(&sweeper.copies)).collect();
+    let outputs = logic
+        .outputs()
+        .iter()
+        .map(|output| output.through(&sweeper.copies))
+        .collect();
     (sweeper.builder, outputs)
 }
 
@@ -87,7 +96,11 @@ impl<'a> Sweeper<'a> {
     }
 
     fn copy(&mut self, node: usize, gate: Gate) {
-        let lit = self.builder.gate(gate.kind, gate.a.through(&self.copies), gate.b.through(&self.copies));
+        let lit = self.builder.gate(
+            gate.kind,
+            gate.a.through(&self.copies),
+            gate.b.through(&self.copies),
+        );
         let was_built_before = lit.node() < self.merged.len();
         if was_built_before {
             self.copies.push(lit.through(&self.merged));
@@ -95,7 +108,9 @@ impl<'a> Sweeper<'a> {
         }
 
         self.origins.push(node);
-        let fanins = gate.fanins().map(|fanin| self.origins[self.copies[fanin].node()]);
+        let fanins = gate
+            .fanins()
+            .map(|fanin| self.origins[self.copies[fanin].node()]);
         let equal = self.find_equal(node, lit, fanins);
         let copy = equal.unwrap_or(lit);
         self.merged.push(copy ^ lit.inverted());
@@ -109,7 +124,9 @@ impl<'a> Sweeper<'a> {
             self.classes.refine(&self.patterns);
             self.patterns = random_patterns(self.logic.inputs(), node, &mut self.random);
             self.wasted = 0;
-            self.work = self.work.saturating_sub(self.logic.nodes() / NODES_REFINED_PER_UNIT_OF_WORK);
+            self.work = self
+                .work
+                .saturating_sub(self.logic.nodes() / NODES_REFINED_PER_UNIT_OF_WORK);
         }
     }
 
@@ -119,9 +136,15 @@ impl<'a> Sweeper<'a> {
         let mut suspects = Vec::new();
         if members.len() > 1 {
             let near = self.classes.members_near(node, fanins);
-            suspects.extend(near.into_iter().map(|node| Suspect { node, cones: &CONES[..1] }));
+            suspects.extend(near.into_iter().map(|node| Suspect {
+                node,
+                cones: &CONES[..1],
+            }));
         }
-        suspects.extend(members.into_iter().map(|node| Suspect { node, cones: &CONES }));
+        suspects.extend(members.into_iter().map(|node| Suspect {
+            node,
+            cones: &CONES,
+        }));
 
         for suspect in suspects {
             let other = self.copies[suspect.node] ^ self.classes.are_opposite(suspect.node, node);

@@ -11,7 +11,8 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// The article's measures of a relaxed network. A perception kernel counts once, however many channels share it.
+/// The article's measures of a relaxed network. A perception kernel counts once, however many
+/// channels share it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Functions {
     /// Gates that do more than pass an operand on.
@@ -61,26 +62,52 @@ pub struct Stats {
 }
 
 pub(super) fn by_kind(circuit: &Circuit) -> BTreeMap<&'static str, usize> {
-    KINDS.into_iter().zip(count_kinds(circuit.logic().gates())).collect()
+    KINDS
+        .into_iter()
+        .zip(count_kinds(circuit.logic().gates()))
+        .collect()
 }
 
 impl Stats {
     /// Measures `design`; this optimises and maps it.
     pub fn of(design: &Design, effort: Effort, progress: Progress) -> Result<Self> {
         let (circuit, logic) = (&design.circuit, design.circuit.logic());
-        let automaton = if let Ports::Automaton(automaton) = circuit.ports() { Some(automaton) } else { None };
+        let automaton = if let Ports::Automaton(automaton) = circuit.ports() {
+            Some(automaton)
+        } else {
+            None
+        };
         let optimised = optimise(circuit, None, effort, progress)?;
-        let operations = |width| Tape::new(&optimised.circuit, Target::area(width, effort)).operations();
+        let operations =
+            |width| Tape::new(&optimised.circuit, Target::area(width, effort)).operations();
         let (shared_gates, kernel_ops) = rayon::join(|| operations(2), || operations(3));
-        let live = |visible: usize| crate::circuit::influence(logic, 0..visible).1.iter().filter(|&&live| live).count();
+        let live = |visible: usize| {
+            crate::circuit::influence(logic, 0..visible)
+                .1
+                .iter()
+                .filter(|&&live| live)
+                .count()
+        };
         let functions = design.relaxed().map(|relaxed| {
             let functions = relaxed.functions();
             let count = |functions: &[u8]| {
-                std::array::from_fn(|number| functions.iter().filter(|&&f| usize::from(f) == number).count())
+                std::array::from_fn(|number| {
+                    functions
+                        .iter()
+                        .filter(|&&f| usize::from(f) == number)
+                        .count()
+                })
             };
             let (perception, update) = functions.split_at(relaxed.perception_units);
-            let active_gates = functions.iter().filter(|function| ![PASS_A, PASS_B].contains(function)).count();
-            Functions { active_gates, perception: count(perception), update: count(update) }
+            let active_gates = functions
+                .iter()
+                .filter(|function| ![PASS_A, PASS_B].contains(function))
+                .count();
+            Functions {
+                active_gates,
+                perception: count(perception),
+                update: count(update),
+            }
         });
         Ok(Self {
             gates: circuit.gate_count(),
@@ -90,7 +117,8 @@ impl Stats {
             live_inputs: logic.live_inputs().len(),
             outputs: logic.outputs().len(),
             channels: automaton.map(|automaton| automaton.channels.len()),
-            live_channels: automaton.map(|automaton| live(design.task.visible().unwrap_or(automaton.channels.len()))),
+            live_channels: automaton
+                .map(|automaton| live(design.task.visible().unwrap_or(automaton.channels.len()))),
             rules: automaton.map(|automaton| automaton.rules),
             ticks: design.task.ticks,
             optimised_gates: optimised.circuit.gate_count(),
@@ -98,7 +126,11 @@ impl Stats {
             shared_gates,
             kernel_ops,
             parameters: design.model.as_ref().and_then(|model| {
-                if let Body::Layers(layers) = &model.body { Some(layers.parameters()) } else { None }
+                if let Body::Layers(layers) = &model.body {
+                    Some(layers.parameters())
+                } else {
+                    None
+                }
             }),
             functions,
         })
@@ -107,26 +139,64 @@ impl Stats {
 
 impl fmt::Display for Stats {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kinds: Vec<String> = self.by_kind.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        writeln!(out, "gates       {} ({}), depth {}", self.gates, kinds.join(", "), self.depth)?;
-        writeln!(out, "ports       {} of {} inputs read, {} outputs", self.live_inputs, self.inputs, self.outputs)?;
+        let kinds: Vec<String> = self
+            .by_kind
+            .iter()
+            .map(|(kind, count)| format!("{count} {kind}"))
+            .collect();
+        writeln!(
+            out,
+            "gates       {} ({}), depth {}",
+            self.gates,
+            kinds.join(", "),
+            self.depth
+        )?;
+        writeln!(
+            out,
+            "ports       {} of {} inputs read, {} outputs",
+            self.live_inputs, self.inputs, self.outputs
+        )?;
         if let Some((channels, live)) = self.channels.zip(self.live_channels) {
             writeln!(out, "channels    {channels}, of which {live} live")?;
         }
-        for (name, value) in
-            [("rules", self.rules.filter(|&rules| rules > 1)), ("ticks", self.ticks), ("parameters", self.parameters)]
-        {
-            value.iter().try_for_each(|value| writeln!(out, "{name:12}{value}"))?;
+        for (name, value) in [
+            ("rules", self.rules.filter(|&rules| rules > 1)),
+            ("ticks", self.ticks),
+            ("parameters", self.parameters),
+        ] {
+            value
+                .iter()
+                .try_for_each(|value| writeln!(out, "{name:12}{value}"))?;
         }
-        writeln!(out, "optimised   {} gates ({})", self.optimised_gates, Pass::savings_text(&self.passes))?;
+        writeln!(
+            out,
+            "optimised   {} gates ({})",
+            self.optimised_gates,
+            Pass::savings_text(&self.passes)
+        )?;
         writeln!(
             out,
             "mapped      {} gates or {} AVX-512 operations, after sharing",
             self.shared_gates, self.kernel_ops
         )?;
-        if let Some(Functions { active_gates, perception, update }) = &self.functions {
-            writeln!(out, "relaxed     {active_gates} active gates\n{:16}perception  update", "")?;
-            (0..16).try_for_each(|f| writeln!(out, "  {:14}{:10}{:8}", FUNCTION_NAMES[f], perception[f], update[f]))?;
+        if let Some(Functions {
+            active_gates,
+            perception,
+            update,
+        }) = &self.functions
+        {
+            writeln!(
+                out,
+                "relaxed     {active_gates} active gates\n{:16}perception  update",
+                ""
+            )?;
+            (0..16).try_for_each(|f| {
+                writeln!(
+                    out,
+                    "  {:14}{:10}{:8}",
+                    FUNCTION_NAMES[f], perception[f], update[f]
+                )
+            })?;
         }
         Ok(())
     }

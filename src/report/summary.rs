@@ -35,16 +35,36 @@ pub struct TrainingSummary {
 impl TrainingSummary {
     /// The training of `design`, if gatefold trained it.
     pub fn of(design: &Design) -> Option<Self> {
-        let record = Record { history: Vec::new(), neighbourhood_errors: Vec::new(), ..design.record()?.clone() };
-        let channels = design.circuit.ports().automaton().ok().map(|automaton| automaton.channels.len());
-        Some(Self { gates: design.circuit.gate_count(), channels, record })
+        let record = Record {
+            history: Vec::new(),
+            neighbourhood_errors: Vec::new(),
+            ..design.record()?.clone()
+        };
+        let channels = design
+            .circuit
+            .ports()
+            .automaton()
+            .ok()
+            .map(|automaton| automaton.channels.len());
+        Some(Self {
+            gates: design.circuit.gate_count(),
+            channels,
+            record,
+        })
     }
 }
 
 impl fmt::Display for TrainingSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Record {
-            attempts, steps, wrong_before_repair, repair_edits, gates_before_pruning, wrong, succeeded, ..
+            attempts,
+            steps,
+            wrong_before_repair,
+            repair_edits,
+            gates_before_pruning,
+            wrong,
+            succeeded,
+            ..
         } = self.record;
         match &self.record.accuracy {
             Some(accuracy) => write!(
@@ -62,10 +82,17 @@ impl fmt::Display for TrainingSummary {
             write!(out, ", but stopped early")?;
         }
         if steps > 0 {
-            write!(out, "; {attempts} attempt{}, {steps} gradient steps", if attempts == 1 { "" } else { "s" })?;
+            write!(
+                out,
+                "; {attempts} attempt{}, {steps} gradient steps",
+                if attempts == 1 { "" } else { "s" }
+            )?;
         }
         if repair_edits > 0 {
-            write!(out, "; repair took {wrong_before_repair} wrong bits to {wrong} in {repair_edits} edits")?;
+            write!(
+                out,
+                "; repair took {wrong_before_repair} wrong bits to {wrong} in {repair_edits} edits"
+            )?;
         }
         match gates_before_pruning {
             0 => write!(out, "; {} gates", self.gates)?,
@@ -75,7 +102,10 @@ impl fmt::Display for TrainingSummary {
             .iter()
             .filter(|&&channels| channels > 1)
             .try_for_each(|channels| write!(out, ", {channels} channels"))?;
-        self.record.notes.iter().try_for_each(|note| write!(out, "\n  {note}"))
+        self.record
+            .notes
+            .iter()
+            .try_for_each(|note| write!(out, "\n  {note}"))
     }
 }
 
@@ -106,14 +136,38 @@ pub struct Fpga {
 
 impl fmt::Display for Fpga {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shares: Vec<String> = self.lut_shares.iter().map(|(name, luts)| format!("{name} {luts}")).collect();
-        write!(out, "{} on {}\n  {} LUTs ({})", self.design, self.part, self.luts, shares.join(", "))?;
-        write!(out, ", {} flip-flops, {} block RAMs", self.flip_flops, self.block_rams)?;
-        self.fmax_mhz.iter().try_for_each(|mhz| write!(out, "\n  {mhz:.1} MHz"))?;
-        self.cell_updates_per_second.iter().try_for_each(|rate| write!(out, ", {:.3} G cell updates/s", rate / 1e9))?;
-        self.latency.iter().try_for_each(|clocks| write!(out, "\n  latency {clocks} clocks"))?;
+        let shares: Vec<String> = self
+            .lut_shares
+            .iter()
+            .map(|(name, luts)| format!("{name} {luts}"))
+            .collect();
+        write!(
+            out,
+            "{} on {}\n  {} LUTs ({})",
+            self.design,
+            self.part,
+            self.luts,
+            shares.join(", ")
+        )?;
+        write!(
+            out,
+            ", {} flip-flops, {} block RAMs",
+            self.flip_flops, self.block_rams
+        )?;
+        self.fmax_mhz
+            .iter()
+            .try_for_each(|mhz| write!(out, "\n  {mhz:.1} MHz"))?;
+        self.cell_updates_per_second
+            .iter()
+            .try_for_each(|rate| write!(out, ", {:.3} G cell updates/s", rate / 1e9))?;
+        self.latency
+            .iter()
+            .try_for_each(|clocks| write!(out, "\n  latency {clocks} clocks"))?;
         if self.fmax_mhz.is_some() && self.bitstream.is_none() {
-            write!(out, "\n  no bitstream, as the pins are not chosen (--pins gives yours)")?;
+            write!(
+                out,
+                "\n  no bitstream, as the pins are not chosen (--pins gives yours)"
+            )?;
         }
         Ok(())
     }
@@ -150,13 +204,19 @@ pub struct Summary {
 impl Summary {
     /// Notes the circuit before and after optimisation.
     pub fn set_gates(&mut self, before: &Circuit, after: &Circuit) {
-        (self.gates_before, self.gates, self.by_kind) =
-            (before.gate_count(), after.gate_count(), [before, after].map(by_kind));
+        (self.gates_before, self.gates, self.by_kind) = (
+            before.gate_count(),
+            after.gate_count(),
+            [before, after].map(by_kind),
+        );
     }
 
     /// Whether training reached its goal and every check that could run holds.
     pub fn succeeded(&self) -> bool {
-        self.training.as_ref().is_none_or(|training| training.record.succeeded) && crate::verify::all_hold(&self.checks)
+        self.training
+            .as_ref()
+            .is_none_or(|training| training.record.succeeded)
+            && crate::verify::all_hold(&self.checks)
     }
 }
 
@@ -164,13 +224,25 @@ impl Summary {
 pub fn checks_text(checks: &[Check]) -> String {
     checks
         .iter()
-        .map(|check| format!("  {:10}{}: {}\n", check.outcome.parts().0, check.name, check.outcome.parts().1))
+        .map(|check| {
+            format!(
+                "  {:10}{}: {}\n",
+                check.outcome.parts().0,
+                check.name,
+                check.outcome.parts().1
+            )
+        })
         .collect()
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Stage { name, seconds, result } in &self.stages {
+        for Stage {
+            name,
+            seconds,
+            result,
+        } in &self.stages
+        {
             writeln!(out, "{name:9}{seconds:6.2} s  {result}")?;
         }
         out.write_str(&checks_text(&self.checks))?;
@@ -182,6 +254,9 @@ impl fmt::Display for Summary {
 pub fn left_over_text(names: &[String]) -> String {
     match names {
         [] => String::new(),
-        _ => format!("kept from an earlier design, and no part of this one: {}\n", names.join(", ")),
+        _ => format!(
+            "kept from an earlier design, and no part of this one: {}\n",
+            names.join(", ")
+        ),
     }
 }

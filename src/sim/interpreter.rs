@@ -55,7 +55,11 @@ impl Interpreter {
         let strides = Strides::of(ports, tape);
         let homes = |tables: &Tables| {
             let mut homes = vec![None; tables.nodes()];
-            let plain = tables.outputs.iter().enumerate().filter(|(_, lit)| lit.node() >= tables.first_table());
+            let plain = tables
+                .outputs
+                .iter()
+                .enumerate()
+                .filter(|(_, lit)| lit.node() >= tables.first_table());
             plain.for_each(|(output, lit)| homes[lit.node()] = Some(output));
             let (slots, count) = allocate(tables, |node| homes[node].is_none());
             (homes, slots, count)
@@ -65,18 +69,34 @@ impl Interpreter {
         let shared = tape.column.outputs.len();
         let slots = shared + stages[0].1.2.max(stages[1].1.2);
         let strip = (SCRATCH_WORDS / slots.max(1)).clamp(8, 64);
-        let slot =
-            |slot: usize, skip: usize| Operand { base: SCRATCH, start: (slot * (strip + 3) + skip) as u32, step: 1 };
-        let strided = |base: u8, start: usize, step: usize| Operand { base, start: start as u32, step: step as u32 };
+        let slot = |slot: usize, skip: usize| Operand {
+            base: SCRATCH,
+            start: (slot * (strip + 3) + skip) as u32,
+            step: 1,
+        };
+        let strided = |base: u8, start: usize, step: usize| Operand {
+            base,
+            start: start as u32,
+            step: step as u32,
+        };
         let stages = [0, 1].map(|stage| {
             let (tables, (homes, slots, _)) = &stages[stage];
-            let output = |output: usize| if stage == 0 { slot(output, 0) } else { strided(OUT, output, strides.out) };
+            let output = |output: usize| {
+                if stage == 0 {
+                    slot(output, 0)
+                } else {
+                    strided(OUT, output, strides.out)
+                }
+            };
             let operand = |node: usize| match (homes[node], slots[node]) {
                 (Some(home), _) => output(home),
                 (_, Some(own)) => slot(shared + own, 0),
                 _ => {
-                    match if stage == 0 { Strides::of_column_input(node - 1) } else { strides.of_cell_input(node - 1) }
-                    {
+                    match if stage == 0 {
+                        Strides::of_column_input(node - 1)
+                    } else {
+                        strides.of_cell_input(node - 1)
+                    } {
                         Place::State { row, word } => strided(row as u8, word, strides.out),
                         Place::Parameter(word) => strided(PARAMETERS, word, strides.parameters),
                         Place::Shared { value, column } => slot(value, column),
@@ -84,8 +104,12 @@ impl Interpreter {
                 }
             };
             let instruction = |table: &Table, result: Operand| {
-                let operands =
-                    [0, 1, 2, 3].map(|index| table.reads.get(index).map_or(result, |&read| operand(read as usize)));
+                let operands = [0, 1, 2, 3].map(|index| {
+                    table
+                        .reads
+                        .get(index)
+                        .map_or(result, |&read| operand(read as usize))
+                });
                 Instruction {
                     operation: operation(path, table.truth.rows(3) as u8),
                     bases: operands.map(|operand| operand.base),
@@ -93,15 +117,34 @@ impl Interpreter {
                     steps: operands.map(|operand| operand.step * size_of::<Word>() as u32),
                 }
             };
-            let copies = tables.outputs.iter().enumerate().filter(|&(index, lit)| homes[lit.node()] != Some(index));
-            let copies = copies.map(|(index, &lit)| instruction(&Table::wire(lit).through(Lit::of), output(index)));
-            tables.numbered().map(|(node, table)| instruction(table, operand(node))).chain(copies).collect()
+            let copies = tables
+                .outputs
+                .iter()
+                .enumerate()
+                .filter(|&(index, lit)| homes[lit.node()] != Some(index));
+            let copies = copies.map(|(index, &lit)| {
+                instruction(&Table::wire(lit).through(Lit::of), output(index))
+            });
+            tables
+                .numbered()
+                .map(|(node, table)| instruction(table, operand(node)))
+                .chain(copies)
+                .collect()
         });
-        Self { path, strides, stages, strip, scratch: slots * (strip + 3) }
+        Self {
+            path,
+            strides,
+            stages,
+            strip,
+            scratch: slots * (strip + 3),
+        }
     }
 
     pub fn worker(&self) -> Worker<'_> {
-        Worker { interpreter: self, scratch: vec![Word::default(); self.scratch] }
+        Worker {
+            interpreter: self,
+            scratch: vec![Word::default(); self.scratch],
+        }
     }
 }
 
@@ -112,8 +155,19 @@ impl Rule for Worker<'_> {
     }
 
     #[inline(always)]
-    unsafe fn row(&mut self, rows: [*const Word; 3], parameters: *const Word, out: *mut Word, columns: usize) {
-        let Interpreter { strides, stages, strip, .. } = self.interpreter;
+    unsafe fn row(
+        &mut self,
+        rows: [*const Word; 3],
+        parameters: *const Word,
+        out: *mut Word,
+        columns: usize,
+    ) {
+        let Interpreter {
+            strides,
+            stages,
+            strip,
+            ..
+        } = self.interpreter;
         let mut x = 0;
         while x < columns {
             let at = |base: *const Word, stride: usize| base.wrapping_add(x * stride).cast_mut();
@@ -130,9 +184,11 @@ impl Rule for Worker<'_> {
             for (stage, count) in stages.iter().zip([count + 2, count]) {
                 for instruction in stage {
                     let [a, b, c, result] = std::array::from_fn(|run| {
-                        bases[usize::from(instruction.bases[run])].wrapping_add(instruction.starts[run] as usize)
+                        bases[usize::from(instruction.bases[run])]
+                            .wrapping_add(instruction.starts[run] as usize)
                     });
-                    // SAFETY: the caller vouches for the rows, and each slot of the scratch has `strip + 3` words.
+                    // SAFETY: the caller vouches for the rows, and each slot of the scratch has
+                    // `strip + 3` words.
                     unsafe { (instruction.operation)(a, b, c, result, &instruction.steps, count) };
                 }
             }

@@ -1,4 +1,5 @@
-//! Running circuits fast: on grids, on the open plane, on batches of rows, and as many rings at once.
+//! Running circuits fast: on grids, on the open plane, on batches of rows, and as many rings at
+//! once.
 
 mod compiled;
 mod interpreter;
@@ -42,6 +43,10 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { engine: Engine::Auto, path: crate::simd::path(), threads: rayon::current_num_threads() }
+        Self {
+            engine: Engine::Auto,
+            path: crate::simd::path(),
+            threads: rayon::current_num_threads(),
+        }
     }
 }

@@ -9,7 +9,12 @@ pub type Steps = [u32; 4];
 pub type Operation = unsafe fn(Run, Run, Run, Run, &Steps, usize);
 
 #[inline(always)]
-unsafe fn each(mut runs: [Run; 4], steps: &Steps, mut count: usize, apply: impl Fn(Word, Word, Word) -> Word) {
+unsafe fn each(
+    mut runs: [Run; 4],
+    steps: &Steps,
+    mut count: usize,
+    apply: impl Fn(Word, Word, Word) -> Word,
+) {
     // SAFETY: the runs have `count` words each.
     unsafe {
         let dense = *steps == [size_of::<Word>() as u32; 4];
@@ -30,13 +35,24 @@ unsafe fn each(mut runs: [Run; 4], steps: &Steps, mut count: usize, apply: impl 
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512f")]
-unsafe fn ternary<const TRUTH: i32>(a: Run, b: Run, c: Run, result: Run, steps: &Steps, count: usize) {
+unsafe fn ternary<const TRUTH: i32>(
+    a: Run,
+    b: Run,
+    c: Run,
+    result: Run,
+    steps: &Steps,
+    count: usize,
+) {
     use std::arch::x86_64::_mm512_ternarylogic_epi64 as table;
     let vector = |word: Word| bytemuck::cast(word.0);
     // SAFETY: as for `each`.
     unsafe {
         each([a, b, c, result], steps, count, |a, b, c| {
-            Word(bytemuck::cast(table::<TRUTH>(vector(c), vector(b), vector(a))))
+            Word(bytemuck::cast(table::<TRUTH>(
+                vector(c),
+                vector(b),
+                vector(a),
+            )))
         })
     }
 }
@@ -44,7 +60,11 @@ unsafe fn ternary<const TRUTH: i32>(a: Run, b: Run, c: Run, result: Run, steps: 
 /// A function of two words. Spelling each out keeps the compiler from leaving constants in.
 #[inline(always)]
 fn pair(truth: i32, a: Word, b: Word) -> Word {
-    let plain = match if truth & 1 == 1 { !truth & 15 } else { truth & 15 } {
+    let plain = match if truth & 1 == 1 {
+        !truth & 15
+    } else {
+        truth & 15
+    } {
         0 => Word::default(),
         2 => a & !b,
         4 => !a & b,
@@ -58,7 +78,14 @@ fn pair(truth: i32, a: Word, b: Word) -> Word {
 }
 
 #[inline(always)]
-unsafe fn portable<const TRUTH: i32>(a: Run, b: Run, c: Run, result: Run, steps: &Steps, count: usize) {
+unsafe fn portable<const TRUTH: i32>(
+    a: Run,
+    b: Run,
+    c: Run,
+    result: Run,
+    steps: &Steps,
+    count: usize,
+) {
     // SAFETY: as for `each`.
     unsafe {
         each(

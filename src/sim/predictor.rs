@@ -25,7 +25,11 @@ impl Predictor {
     /// Prepares `circuit`.
     pub fn new(circuit: &Circuit, settings: Settings) -> Result<Self> {
         let network = circuit.ports().network()?;
-        ensure!(settings.path.is_available(), "this CPU lacks {:?}", settings.path);
+        ensure!(
+            settings.path.is_available(),
+            "this CPU lacks {:?}",
+            settings.path
+        );
         Ok(Self {
             interpreter: Interpreter::new(
                 circuit.ports(),
@@ -41,8 +45,17 @@ impl Predictor {
 
     /// The results of each row in turn. `rows` has one byte of 0 or 1 for each input of each row.
     pub fn predict(&self, rows: &[u8]) -> Result<Vec<i32>> {
-        let Self { inputs, results, digits: Digits { bias, score, class }, .. } = *self;
-        ensure!(rows.len().is_multiple_of(inputs), "{} values are not whole rows of {inputs}", rows.len());
+        let Self {
+            inputs,
+            results,
+            digits: Digits { bias, score, class },
+            ..
+        } = *self;
+        ensure!(
+            rows.len().is_multiple_of(inputs),
+            "{} values are not whole rows of {inputs}",
+            rows.len()
+        );
         let mut all = vec![0; rows.len() / inputs * results];
         let work = |(rows, into_results): (&[u8], &mut [i32])| {
             let batch = Batch {
@@ -59,7 +72,9 @@ impl Predictor {
             unsafe { self.interpreter.worker().predict(batch) };
         };
         if self.threads > 1 && rows.len() > SHARE * inputs {
-            rows.par_chunks(SHARE * inputs).zip(all.par_chunks_mut(SHARE * results)).for_each(work);
+            rows.par_chunks(SHARE * inputs)
+                .zip(all.par_chunks_mut(SHARE * results))
+                .for_each(work);
         } else {
             work((rows, &mut all));
         }

@@ -53,7 +53,9 @@ fn lanes_with<S: Simd>(bytes: u8x64<S>, bit: usize) -> u64 {
 fn bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 64] {
     // Only AVX-512 turns bits into a mask at no cost.
     if size_of::<S::u8s>() == 64 {
-        return mask8x64::from_bitmask(simd, bits).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).to_array();
+        return mask8x64::from_bitmask(simd, bits)
+            .select(u8x64::splat(simd, 1), u8x64::splat(simd, 0))
+            .to_array();
     }
     bytemuck::cast([half_bytes_of(simd, bits), half_bytes_of(simd, bits >> 32)])
 }
@@ -61,12 +63,19 @@ fn bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 64] {
 /// The low 32 bits, a byte each.
 #[inline(always)]
 fn half_bytes_of<S: Simd>(simd: S, bits: u64) -> [u8; 32] {
-    const SPREAD: [u64; 4] = [0, 0x0101_0101_0101_0101, 0x0202_0202_0202_0202, 0x0303_0303_0303_0303];
+    const SPREAD: [u64; 4] = [
+        0,
+        0x0101_0101_0101_0101,
+        0x0202_0202_0202_0202,
+        0x0303_0303_0303_0303,
+    ];
     const PLACES: [u64; 4] = [0x8040_2010_0804_0201_u64.to_le(); 4];
     let spread = u32x8::splat(simd, (bits as u32).to_le())
         .to_bytes()
         .swizzle_dyn_within_blocks(u64x4::from_slice(simd, &SPREAD).to_bytes());
-    (spread & u64x4::from_slice(simd, &PLACES).to_bytes()).min(1).to_array()
+    (spread & u64x4::from_slice(simd, &PLACES).to_bytes())
+        .min(1)
+        .to_array()
 }
 
 impl RingLayout {
@@ -83,7 +92,8 @@ impl RingLayout {
         }
     }
 
-    /// Lanes past a slot's last cell get values of the next sample, which no tick lets in. Returns the OR of the bytes.
+    /// Lanes past a slot's last cell get values of the next sample, which no tick lets in. Returns
+    /// the OR of the bytes.
     #[inline(always)]
     pub fn pack<S: Simd>(self, simd: S, starts: &[u8], state: &mut [Word]) -> u8x64<S> {
         let (mut seen, mut at) = (u8x64::splat(simd, 0), 0);
@@ -118,7 +128,8 @@ impl RingLayout {
         }
     }
 
-    /// Writes `states`, which are `stride` words apart, as the rows from `first` on of each sample's `rows`.
+    /// Writes `states`, which are `stride` words apart, as the rows from `first` on of each
+    /// sample's `rows`.
     #[inline(always)]
     pub fn unpack_rows<S: Simd>(
         self,
@@ -128,38 +139,65 @@ impl RingLayout {
         rows: usize,
         first: usize,
     ) {
-        let (length, halves, count) = (rows * self.cells, self.cells.div_ceil(32), states.len() / stride);
+        let (length, halves, count) = (
+            rows * self.cells,
+            self.cells.div_ceil(32),
+            states.len() / stride,
+        );
         let mut start = 0;
         for ring in (0..stride).step_by(self.words) {
-            for (slot, field) in (0..8).flat_map(|slot| (0..self.fields).map(move |field| (slot, field))) {
+            for (slot, field) in
+                (0..8).flat_map(|slot| (0..self.fields).map(move |field| (slot, field)))
+            {
                 // A store may spill into the sample's later rows, which are written next.
-                let Some(out) = out.get_mut(start + first * self.cells..start + length) else { return };
+                let Some(out) = out.get_mut(start + first * self.cells..start + length) else {
+                    return;
+                };
                 // Rows whose stores all fit go straight to their place.
                 let roomy = out.len().checked_sub(32 * halves).map_or(0, |spare| {
-                    if spare >= count * self.cells { count } else { count.min(spare / self.cells + 1) }
+                    if spare >= count * self.cells {
+                        count
+                    } else {
+                        count.min(spare / self.cells + 1)
+                    }
                 });
-                let (shift, into, from) = (field * self.cells, out.as_mut_ptr(), states[ring..].as_ptr());
+                let (shift, into, from) = (
+                    field * self.cells,
+                    out.as_mut_ptr(),
+                    states[ring..].as_ptr(),
+                );
                 for row in 0..roomy {
                     // SAFETY: the row is one of `states`, and `out` has room for all its halves.
                     unsafe {
-                        let (into, from) = (into.add(row * self.cells).cast::<[u8; 32]>(), from.add(row * stride));
+                        let (into, from) = (
+                            into.add(row * self.cells).cast::<[u8; 32]>(),
+                            from.add(row * stride),
+                        );
                         for word in 0..halves / 2 {
                             *into.add(2 * word).cast() = bytes_of(simd, (*from.add(word)).0[slot]);
                         }
                         if halves % 2 == 1 {
-                            *into.add(halves - 1) = half_bytes_of(simd, (*from.add(halves / 2)).0[slot] >> shift);
+                            *into.add(halves - 1) =
+                                half_bytes_of(simd, (*from.add(halves / 2)).0[slot] >> shift);
                         }
                     }
                 }
                 for row in roomy..count {
-                    for (half, room) in
-                        out.get_mut(row * self.cells..).unwrap_or_default().chunks_mut(32).take(halves).enumerate()
+                    for (half, room) in out
+                        .get_mut(row * self.cells..)
+                        .unwrap_or_default()
+                        .chunks_mut(32)
+                        .take(halves)
+                        .enumerate()
                     {
                         let bytes = half_bytes_of(
                             simd,
-                            states[row * stride + ring + half / 2].0[slot] >> (shift + 32 * (half % 2)),
+                            states[row * stride + ring + half / 2].0[slot]
+                                >> (shift + 32 * (half % 2)),
                         );
-                        room.iter_mut().zip(bytes).for_each(|(into, byte)| _ = into.write(byte));
+                        room.iter_mut()
+                            .zip(bytes)
+                            .for_each(|(into, byte)| _ = into.write(byte));
                     }
                 }
                 start += length;
@@ -201,14 +239,19 @@ impl RingLayout {
             for index in (0..self.words).rev() {
                 let own = vector(simd, &tables[8 * index + bit]);
                 right.store_slice(&mut tables[8 * index + bit].0);
-                right = (vector(simd, &tables[8 * index.saturating_sub(1) + bit]) >> 1) | (own << 63);
+                right =
+                    (vector(simd, &tables[8 * index.saturating_sub(1) + bit]) >> 1) | (own << 63);
             }
         }
     }
 
     #[inline(always)]
     fn right_of_last<S: Simd>(self, simd: S, first: u64x8<S>, last: u64x8<S>) -> u64x8<S> {
-        select(u64x8::splat(simd, self.first << self.span), (first << self.span) & self.wrap, last >> 1)
+        select(
+            u64x8::splat(simd, self.first << self.span),
+            (first << self.span) & self.wrap,
+            last >> 1,
+        )
     }
 
     /// Takes `ticks` ticks in place.
@@ -223,7 +266,13 @@ impl RingLayout {
     }
 
     #[inline(always)]
-    fn advance_together<S: Simd, const N: usize>(self, simd: S, tables: &[Word], state: &mut [Word], ticks: usize) {
+    fn advance_together<S: Simd, const N: usize>(
+        self,
+        simd: S,
+        tables: &[Word],
+        state: &mut [Word],
+        ticks: usize,
+    ) {
         let (tables, last) = (&tables.as_chunks::<8>().0[..self.words], self.words - 1);
         let mut rest = state;
         let rings: [&mut [Word]; N] = std::array::from_fn(|_| {
@@ -236,20 +285,29 @@ impl RingLayout {
             let (mut left, mut own, mut right_of_last) = ([zero; N], [zero; N], [zero; N]);
             for n in 0..N {
                 let (start, end) = (vector(simd, &rings[n][0]), vector(simd, &rings[n][last]));
-                left[n] = select(u64x8::splat(simd, self.first), (end >> self.span) & self.wrap, start << 1);
+                left[n] = select(
+                    u64x8::splat(simd, self.first),
+                    (end >> self.span) & self.wrap,
+                    start << 1,
+                );
                 (own[n], right_of_last[n]) = (start, self.right_of_last(simd, start, end));
             }
             for index in 0..last {
                 let table = tables[index];
                 for n in 0..N {
                     let after = vector(simd, &rings[n][index + 1]);
-                    look_up(simd, &table, [left[n], own[n], (own[n] >> 1) | (after << 63)])
-                        .store_slice(&mut rings[n][index].0);
+                    look_up(
+                        simd,
+                        &table,
+                        [left[n], own[n], (own[n] >> 1) | (after << 63)],
+                    )
+                    .store_slice(&mut rings[n][index].0);
                     (left[n], own[n]) = ((after << 1) | (own[n] >> 63), after);
                 }
             }
             for n in 0..N {
-                look_up(simd, &tables[last], [left[n], own[n], right_of_last[n]]).store_slice(&mut rings[n][last].0);
+                look_up(simd, &tables[last], [left[n], own[n], right_of_last[n]])
+                    .store_slice(&mut rings[n][last].0);
             }
         }
     }
@@ -260,7 +318,15 @@ fn look_up<S: Simd>(simd: S, table: &[Word; 8], [left, own, right]: [u64x8<S>; 3
     let mut by_own = [own; 4];
     for (index, choice) in by_own.iter_mut().enumerate() {
         let row = 4 * (index / 2) + index % 2;
-        *choice = select(own, vector(simd, &table[row + 2]), vector(simd, &table[row]));
+        *choice = select(
+            own,
+            vector(simd, &table[row + 2]),
+            vector(simd, &table[row]),
+        );
     }
-    select(left, select(right, by_own[3], by_own[2]), select(right, by_own[1], by_own[0]))
+    select(
+        left,
+        select(right, by_own[3], by_own[2]),
+        select(right, by_own[1], by_own[0]),
+    )
 }

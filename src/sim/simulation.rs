@@ -35,7 +35,8 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// `samples` grids of zeros. `steps` says how long the run will be, which decides whether compiling pays.
+    /// `samples` grids of zeros. `steps` says how long the run will be, which decides whether
+    /// compiling pays.
     pub fn new(
         circuit: &Circuit,
         world: World,
@@ -46,12 +47,18 @@ impl Simulation {
     ) -> Result<Self> {
         let automaton = circuit.ports().automaton()?;
         let (channels, rules) = (automaton.channels.len(), automaton.rules);
-        let bits = limits::product_within([samples, size.width, size.height, channels], limits::STATE_BITS);
+        let bits = limits::product_within(
+            [samples, size.width, size.height, channels],
+            limits::STATE_BITS,
+        );
         let bits = bits.ok_or_else(|| {
             error!("{samples} grids of {size} cells and {channels} channels pass the limit of 2^35 values")
         })?;
         world.check(rules, size, steps)?;
-        world.allocation.iter().try_for_each(|allocation| allocation.check_samples(samples))?;
+        world
+            .allocation
+            .iter()
+            .try_for_each(|allocation| allocation.check_samples(samples))?;
         let machine = Machine::new(circuit, (bits / channels) as f64 * steps as f64, settings)?;
         let mut grid = Packed::new(
             size.width,
@@ -62,7 +69,17 @@ impl Simulation {
             world.boundary == Boundary::Wrap,
         );
         grid.set_updates(world.chance.level().into(), world.seed);
-        Ok(Self { machine, grid, world, size, samples, channels, rules, threads: settings.threads, tick: 0 })
+        Ok(Self {
+            machine,
+            grid,
+            world,
+            size,
+            samples,
+            channels,
+            rules,
+            threads: settings.threads,
+            tick: 0,
+        })
     }
 
     /// Whether rustc compiled the kernel that runs.
@@ -70,11 +87,15 @@ impl Simulation {
         self.machine.is_compiled()
     }
 
-    /// Sets row `y` of one sample, ordered by column, then channel. Damage to the present state applies.
+    /// Sets row `y` of one sample, ordered by column, then channel. Damage to the present state
+    /// applies.
     pub fn set_row(&mut self, sample: usize, y: usize, values: &[u8]) {
         self.grid.set_row(sample, y, values);
-        for block in
-            self.world.damage.iter().filter_map(|damage| damage.block(self.size, self.world.seed, sample, self.tick))
+        for block in self
+            .world
+            .damage
+            .iter()
+            .filter_map(|damage| damage.block(self.size, self.world.seed, sample, self.tick))
         {
             if block.rows.contains(&y) {
                 self.grid.clear(sample, y, block.columns);
@@ -84,8 +105,9 @@ impl Simulation {
 
     /// Sets every row.
     pub fn set_states(&mut self, states: &States) {
-        (0..self.samples)
-            .for_each(|sample| (0..self.size.height).for_each(|y| self.set_row(sample, y, states.row(sample, y))));
+        (0..self.samples).for_each(|sample| {
+            (0..self.size.height).for_each(|y| self.set_row(sample, y, states.row(sample, y)))
+        });
     }
 
     /// Reads row `y` of one sample.
@@ -96,7 +118,9 @@ impl Simulation {
     /// Every row, as bytes.
     pub fn states(&mut self) -> Result<States> {
         let mut states = States::zeros(self.samples, self.size, self.channels)?;
-        states.rows_mut().for_each(|(sample, y, row)| self.grid.get_row(sample, y, row));
+        states
+            .rows_mut()
+            .for_each(|(sample, y, row)| self.grid.get_row(sample, y, row));
         Ok(states)
     }
 
@@ -115,11 +139,20 @@ impl Simulation {
         let end = self.tick + ticks;
         while self.tick < end {
             // A stretch ends where a block is cleared or the allocation changes.
-            let damaged =
-                self.world.damage.iter().map(|damage| damage.states()).filter(|states| states.end > self.tick + 1);
-            let mut stop = damaged.map(|states| states.start.max(self.tick + 1)).fold(end, usize::min);
-            if let Some(allocation) =
-                self.world.allocation.as_ref().filter(|allocation| self.tick == 0 || !allocation.is_fixed())
+            let damaged = self
+                .world
+                .damage
+                .iter()
+                .map(|damage| damage.states())
+                .filter(|states| states.end > self.tick + 1);
+            let mut stop = damaged
+                .map(|states| states.start.max(self.tick + 1))
+                .fold(end, usize::min);
+            if let Some(allocation) = self
+                .world
+                .allocation
+                .as_ref()
+                .filter(|allocation| self.tick == 0 || !allocation.is_fixed())
             {
                 if let crate::grid::Allocation::PerTick(rows) = allocation
                     && rows.len() < end
@@ -127,24 +160,37 @@ impl Simulation {
                     allocation.check(self.rules, self.size, end)?;
                 }
                 self.grid.set_rules(&allocation.at(self.tick));
-                stop = if allocation.is_fixed() { stop } else { self.tick + 1 };
+                stop = if allocation.is_fixed() {
+                    stop
+                } else {
+                    self.tick + 1
+                };
             }
             // SAFETY: the grid was made for this circuit, and the path was checked.
             match &self.machine {
-                Machine::Compiled(kernel) => self
-                    .grid
-                    .advance(stop - self.tick, self.threads, || |job: &SweepJob| unsafe { (kernel.sweep)(job) }),
-                Machine::Interpreted(interpreter) => self.grid.advance(stop - self.tick, self.threads, || {
-                    let mut worker = interpreter.worker();
-                    move |job: &SweepJob| unsafe { worker.sweep(job) }
-                }),
+                Machine::Compiled(kernel) => {
+                    self.grid.advance(stop - self.tick, self.threads, || {
+                        |job: &SweepJob| unsafe { (kernel.sweep)(job) }
+                    })
+                }
+                Machine::Interpreted(interpreter) => {
+                    self.grid.advance(stop - self.tick, self.threads, || {
+                        let mut worker = interpreter.worker();
+                        move |job: &SweepJob| unsafe { worker.sweep(job) }
+                    })
+                }
             }
             self.tick = stop;
-            for (damage, sample) in
-                self.world.damage.iter().flat_map(|damage| (0..self.samples).map(move |sample| (damage, sample)))
+            for (damage, sample) in self
+                .world
+                .damage
+                .iter()
+                .flat_map(|damage| (0..self.samples).map(move |sample| (damage, sample)))
             {
                 if let Some(block) = damage.block(self.size, self.world.seed, sample, stop) {
-                    block.rows.for_each(|y| self.grid.clear(sample, y, block.columns.clone()));
+                    block
+                        .rows
+                        .for_each(|y| self.grid.clear(sample, y, block.columns.clone()));
                 }
             }
         }

@@ -1,11 +1,14 @@
-//! A pattern on the open plane, or on one of Golly's bounded grids. Work and memory follow the live cells.
+//! A pattern on the open plane, or on one of Golly's bounded grids. Work and memory follow the live
+//! cells.
 //!
-//! The plane is held as tiles of 48×48 cells. A tile and the 8 cells around it make a window of 64 rows, each one 64-bit
-//! word, so a row's left and right neighbours are a shift away. Wrong values creep in from a window's edge at one cell a
-//! tick, so it can take a round of 8 ticks alone, and its middle is still right. Eight windows share each vector.
+//! The plane is held as tiles of 48×48 cells. A tile and the 8 cells around it make a window of 64
+//! rows, each one 64-bit word, so a row's left and right neighbours are a shift away. Wrong values
+//! creep in from a window's edge at one cell a tick, so it can take a round of 8 ticks alone, and
+//! its middle is still right. Eight windows share each vector.
 //!
-//! A window that is as it was a round ago gives what it gave then. So a tile is computed only if something in its window
-//! changed in the last round, and still lifes and blinkers cost nothing. Golly's QuickLife rests on the same idea.
+//! A window that is as it was a round ago gives what it gave then. So a tile is computed only if
+//! something in its window changed in the last round, and still lifes and blinkers cost nothing.
+//! Golly's QuickLife rests on the same idea.
 
 use super::Settings;
 use super::machine::Machine;
@@ -65,13 +68,15 @@ pub struct SparseSimulation {
 
 /// The background of `circuit`, if it is a plane automaton with one channel and one rule.
 pub fn background_of(circuit: &Circuit) -> Option<Background> {
-    let is_plain = circuit.ports().automaton().ok()?.space == Space::Plane && circuit.logic().inputs() == WINDOW;
+    let is_plain = circuit.ports().automaton().ok()?.space == Space::Plane
+        && circuit.logic().inputs() == WINDOW;
     let next = |state: bool| circuit.logic().evaluate(&[u64::from(state); WINDOW])[0] & 1 == 1;
     is_plain.then(|| Background::of(next))
 }
 
 impl SparseSimulation {
-    /// Starts at `generation`, in which `cells` differ from the background. `steps` decides whether compiling pays.
+    /// Starts at `generation`, in which `cells` differ from the background. `steps` decides whether
+    /// compiling pays.
     pub fn new(
         circuit: &Circuit,
         cells: Plane,
@@ -84,9 +89,12 @@ impl SparseSimulation {
             bail!("the open plane is for an automaton with one channel and one rule")
         };
         // A tape runs along a row of words, and here that is down the window.
-        let transposed: Vec<Lit> = (0..WINDOW).map(|position| Lit::input(position % 3 * 3 + position / 3)).collect();
+        let transposed: Vec<Lit> = (0..WINDOW)
+            .map(|position| Lit::input(position % 3 * 3 + position / 3))
+            .collect();
         let circuit = circuit.with_logic(circuit.logic().with_inputs(WINDOW, &transposed));
-        let cell_updates = (cells.tiles().count().max(SLOTS) * WINDOW_SIDE.pow(2)) as f64 * steps as f64;
+        let cell_updates =
+            (cells.tiles().count().max(SLOTS) * WINDOW_SIDE.pow(2)) as f64 * steps as f64;
         Ok(Self {
             machine: Machine::new(&circuit, cell_updates, settings)?,
             cells,
@@ -156,9 +164,14 @@ impl SparseSimulation {
         Ok(())
     }
 
-    /// As Golly does it: the cells past each edge are copied in, and after one tick all that lies outside is cleared.
+    /// As Golly does it: the cells past each edge are copied in, and after one tick all that lies
+    /// outside is cleared.
     fn tick_within_edges(&mut self) -> Result<()> {
-        for cell in self.cells.bounds().map_or(Vec::new(), |live| self.topology.border(live)) {
+        for cell in self
+            .cells
+            .bounds()
+            .map_or(Vec::new(), |live| self.topology.border(live))
+        {
             let is_alive = self.cells.get(self.topology.source(cell));
             self.cells.add_bits(cell, is_alive.into())?;
         }
@@ -170,7 +183,11 @@ impl SparseSimulation {
 
     fn round(&mut self, ticks: usize) -> Result<()> {
         let after = self.background.at(self.generation + ticks as u64);
-        let round = RoundKey { ticks, before: self.background(), after };
+        let round = RoundKey {
+            ticks,
+            before: self.background(),
+            after,
+        };
         if self.last_round.replace(round) != Some(round) {
             // Only an empty window is known to stay as it is.
             self.awake.clear();
@@ -187,7 +204,10 @@ impl SparseSimulation {
         places.dedup();
 
         let parts: Vec<Vec<Change>> = match self.threads > 1 && places.len() > SHARE {
-            true => places.par_chunks(SHARE).map(|places| self.compute(round, places)).collect(),
+            true => places
+                .par_chunks(SHARE)
+                .map(|places| self.compute(round, places))
+                .collect(),
             false => vec![self.compute(round, &places)],
         };
         for Change { place, tile, wakes } in parts.iter().flatten() {
@@ -208,14 +228,16 @@ impl SparseSimulation {
         let mut rule = |inputs: [&[Word]; 3], out: &mut [Word]| {
             assert!(inputs.iter().all(|words| words.len() == out.len() + 2));
             let (inputs, none) = (inputs.map(<[Word]>::as_ptr), std::ptr::null());
-            // SAFETY: the circuit has one channel and no rule bits, so it reads two words more than it writes.
-            // The machine has checked its instruction set.
+            // SAFETY: the circuit has one channel and no rule bits, so it reads two words more than
+            // it writes. The machine has checked its instruction set.
             unsafe {
                 match (&self.machine, &mut worker) {
-                    (Machine::Compiled(kernel), _) => (kernel.row)(&inputs, none, out.as_mut_ptr(), out.len()),
-                    (_, worker) => {
-                        worker.iter_mut().for_each(|rule| rule.row(inputs, none, out.as_mut_ptr(), out.len()))
+                    (Machine::Compiled(kernel), _) => {
+                        (kernel.row)(&inputs, none, out.as_mut_ptr(), out.len())
                     }
+                    (_, worker) => worker
+                        .iter_mut()
+                        .for_each(|rule| rule.row(inputs, none, out.as_mut_ptr(), out.len())),
                 }
             }
         };
@@ -264,7 +286,8 @@ fn all_bits(bit: bool) -> u64 {
     u64::from(bit).wrapping_neg()
 }
 
-/// A tile and its eight neighbours. Tiles come in reading order, so most of these serve the next one too.
+/// A tile and its eight neighbours. Tiles come in reading order, so most of these serve the next
+/// one too.
 struct Around<'a> {
     cells: &'a Plane,
     centre: Option<Point>,
@@ -274,7 +297,11 @@ struct Around<'a> {
 
 impl<'a> Around<'a> {
     fn new(cells: &'a Plane) -> Self {
-        Self { cells, centre: None, columns: [[&EMPTY; 3]; 3] }
+        Self {
+            cells,
+            centre: None,
+            columns: [[&EMPTY; 3]; 3],
+        }
     }
 
     /// Returns the tile at `place`.
@@ -293,11 +320,15 @@ impl<'a> Around<'a> {
     #[inline(always)]
     fn gather(&self, background: bool, slot: usize, windows: &mut Windows) {
         let mut window_rows = windows.iter_mut();
-        for (band, rows) in [TILE_SIDE - MARGIN..TILE_SIDE, 0..TILE_SIDE, 0..MARGIN].into_iter().enumerate() {
+        for (band, rows) in [TILE_SIDE - MARGIN..TILE_SIDE, 0..TILE_SIDE, 0..MARGIN]
+            .into_iter()
+            .enumerate()
+        {
             let [west, middle, east] = self.columns.map(|column| column[band]);
             for (row, window) in rows.zip(&mut window_rows) {
-                let differing =
-                    west[row] >> (TILE_SIDE - MARGIN) | middle[row] << MARGIN | east[row] << (TILE_SIDE + MARGIN);
+                let differing = west[row] >> (TILE_SIDE - MARGIN)
+                    | middle[row] << MARGIN
+                    | east[row] << (TILE_SIDE + MARGIN);
                 window.0[slot] = differing ^ all_bits(background);
             }
         }
@@ -317,7 +348,11 @@ struct Wakes([u64; 3]);
 impl Wakes {
     #[inline(always)]
     fn of(changed: &Tile) -> Self {
-        let bands = [&changed[..MARGIN], &changed[..], &changed[TILE_SIDE - MARGIN..]];
+        let bands = [
+            &changed[..MARGIN],
+            &changed[..],
+            &changed[TILE_SIDE - MARGIN..],
+        ];
         Self(bands.map(|rows| rows.iter().fold(0, |any, row| any | row)))
     }
 

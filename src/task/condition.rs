@@ -21,7 +21,12 @@ pub struct Condition {
 
 impl Default for Condition {
     fn default() -> Self {
-        Self { scale: 1, time: 1, update_probability: None, damage: None }
+        Self {
+            scale: 1,
+            time: 1,
+            update_probability: None,
+            damage: None,
+        }
     }
 }
 
@@ -46,10 +51,19 @@ const TRIAL_LIMIT: usize = 1 << 26;
 impl Task {
     /// The task under `condition`.
     pub fn trial(&self, condition: &Condition) -> Result<Trial> {
-        let (Some(size), Some(ticks)) = (self.size, self.ticks) else { return Err(error!("the task has no picture")) };
-        let size = Size::new(size.width.saturating_mul(condition.scale), size.height.saturating_mul(condition.scale))?;
-        let delay = condition.damage.as_ref().map_or(Some(0), Damage::last_state);
-        let delay = delay.ok_or_else(|| error!("a condition's damage must end, as in 20x20:0..80"))?;
+        let (Some(size), Some(ticks)) = (self.size, self.ticks) else {
+            return Err(error!("the task has no picture"));
+        };
+        let size = Size::new(
+            size.width.saturating_mul(condition.scale),
+            size.height.saturating_mul(condition.scale),
+        )?;
+        let delay = condition
+            .damage
+            .as_ref()
+            .map_or(Some(0), Damage::last_state);
+        let delay =
+            delay.ok_or_else(|| error!("a condition's damage must end, as in 20x20:0..80"))?;
         let ticks = delay.saturating_add(ticks.saturating_mul(condition.time));
         let work = size.cells().saturating_mul(ticks);
         ensure!(
@@ -60,19 +74,34 @@ impl Task {
             error!("the target has no meaning on {size} cells: it is not periodic, and grows from no seed")
         })?;
         self.start.check_fits(size)?;
-        condition.damage.iter().try_for_each(|damage| damage.check_fits(size))?;
+        condition
+            .damage
+            .iter()
+            .try_for_each(|damage| damage.check_fits(size))?;
         let world = World {
             boundary: self.boundary,
-            chance: condition.update_probability.unwrap_or(self.update_probability),
+            chance: condition
+                .update_probability
+                .unwrap_or(self.update_probability),
             damage: condition.damage.iter().cloned().collect(),
             ..World::default()
         };
-        Ok(Trial { start: self.start.clone(), world, ticks, target, hold: self.hold })
+        Ok(Trial {
+            start: self.start.clone(),
+            world,
+            ticks,
+            target,
+            hold: self.hold,
+        })
     }
 
     /// The task's own setting, then each of its conditions.
     pub fn trials(&self) -> Result<Vec<Trial>> {
-        [Condition::default()].iter().chain(&self.conditions).map(|condition| self.trial(condition)).collect()
+        [Condition::default()]
+            .iter()
+            .chain(&self.conditions)
+            .map(|condition| self.trial(condition))
+            .collect()
     }
 }
 
@@ -86,13 +115,28 @@ impl Trial {
 
     /// The same trial on the smallest grid that no signal from a seed can tell from the real one.
     pub fn trimmed(&self) -> Result<Trial> {
-        if self.start != Start::Seed || self.world.boundary != Boundary::Wrap || !self.world.damage.is_empty() {
+        if self.start != Start::Seed
+            || self.world.boundary != Boundary::Wrap
+            || !self.world.damage.is_empty()
+        {
             return Ok(self.clone());
         }
-        let (size, cone) = (self.target.size, 2 * (self.ticks + usize::from(self.hold)) + 2);
-        let target = self.target.centred(Size::new(size.width.min(cone), size.height.min(cone))?)?;
+        let (size, cone) = (
+            self.target.size,
+            2 * (self.ticks + usize::from(self.hold)) + 2,
+        );
+        let target = self
+            .target
+            .centred(Size::new(size.width.min(cone), size.height.min(cone))?)?;
         let whole = target.centred(size)? == self.target;
-        Ok(if whole { Trial { target, ..self.clone() } } else { self.clone() })
+        Ok(if whole {
+            Trial {
+                target,
+                ..self.clone()
+            }
+        } else {
+            self.clone()
+        })
     }
 }
 
@@ -102,7 +146,10 @@ impl std::fmt::Display for Trial {
         if self.world.chance != Chance::ALWAYS {
             write!(out, ", updates at {:.2}", f64::from(self.world.chance))?;
         }
-        self.world.damage.iter().try_for_each(|damage| write!(out, ", damage {}", String::from(damage.clone())))?;
+        self.world
+            .damage
+            .iter()
+            .try_for_each(|damage| write!(out, ", damage {}", String::from(damage.clone())))?;
         out.write_str(if self.hold { ", held" } else { "" })
     }
 }

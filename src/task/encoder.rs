@@ -11,7 +11,8 @@ pub struct Encoder {
     /// The axes of a sample in training, if it was an array with several.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<Vec<usize>>,
-    /// The places of the columns that training left out, counted from 0 among those that are not the label.
+    /// The places of the columns that training left out, counted from 0 among those that are not
+    /// the label.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<usize>,
 }
@@ -49,7 +50,11 @@ impl Column {
 
     /// Its categories, unless it holds numbers.
     pub fn categories(&self) -> Option<&[String]> {
-        if let Column::Category { values, .. } = self { Some(values) } else { None }
+        if let Column::Category { values, .. } = self {
+            Some(values)
+        } else {
+            None
+        }
     }
 
     /// The number of bits that it makes.
@@ -71,10 +76,16 @@ struct Span {
 }
 
 impl Span {
-    const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+    const EMPTY: Self = Self {
+        low: f64::INFINITY,
+        high: f64::NEG_INFINITY,
+    };
 
     fn with(self, value: f64) -> Self {
-        Self { low: self.low.min(value), high: self.high.max(value) }
+        Self {
+            low: self.low.min(value),
+            high: self.high.max(value),
+        }
     }
 
     fn reach(self) -> f64 {
@@ -92,30 +103,43 @@ impl Encoder {
     pub fn bit_names(&self) -> Vec<String> {
         let names = |column: &Column| -> Vec<String> {
             match column {
-                Column::Number { name, thresholds, .. } => thresholds.iter().map(|at| format!("{name}>{at}")).collect(),
-                Column::Category { name, values } => values.iter().map(|value| format!("{name}={value}")).collect(),
+                Column::Number {
+                    name, thresholds, ..
+                } => thresholds.iter().map(|at| format!("{name}>{at}")).collect(),
+                Column::Category { name, values } => values
+                    .iter()
+                    .map(|value| format!("{name}={value}"))
+                    .collect(),
             }
         };
         self.columns.iter().flat_map(names).collect()
     }
 
-    /// Whether the columns are pixels or the like: all on one scale, which a few rows are enough to show.
+    /// Whether the columns are pixels or the like: all on one scale, which a few rows are enough to
+    /// show.
     pub fn is_image(&self) -> bool {
         const FEWEST_PIXELS: usize = 32;
         let reaches = self.columns.iter().filter_map(|column| match *column {
-            Column::Number { range: (low, high), .. } => Some(Span { low, high }.reach()),
+            Column::Number {
+                range: (low, high), ..
+            } => Some(Span { low, high }.reach()),
             Column::Category { .. } => None,
         });
         let widest = reaches.clone().fold(0.0, f64::max);
-        self.shape.is_some() || reaches.filter(|&reach| 2.0 * reach >= widest).count() >= FEWEST_PIXELS
+        self.shape.is_some()
+            || reaches.filter(|&reach| 2.0 * reach >= widest).count() >= FEWEST_PIXELS
     }
 
-    /// Says so if the numbers among `values` are on another scale than those of training, as 0 to 1 is for 0 to 255.
+    /// Says so if the numbers among `values` are on another scale than those of training, as 0 to 1
+    /// is for 0 to 255.
     pub fn other_scale(&self, values: &[f64]) -> Option<String> {
         let mut trained = Span::EMPTY;
         let mut given = Span::EMPTY;
         for column in &self.columns {
-            if let Column::Number { range: (low, high), .. } = *column {
+            if let Column::Number {
+                range: (low, high), ..
+            } = *column
+            {
                 trained = trained.with(low).with(high);
             }
         }
@@ -125,7 +149,8 @@ impl Encoder {
             }
         }
         let ratio = given.reach() / trained.reach();
-        let is_other = given.low < given.high && !(1.0 / OTHER_SCALE..=OTHER_SCALE).contains(&ratio);
+        let is_other =
+            given.low < given.high && !(1.0 / OTHER_SCALE..=OTHER_SCALE).contains(&ratio);
         is_other.then(|| {
             let (Span { low, high }, Span { low: least, high: most }) = (given, trained);
             format!("the values lie in the range {low} to {high}, but the model was trained on {least} to {most}")
@@ -137,7 +162,9 @@ impl Encoder {
         let mut bits = Vec::with_capacity(values.len() / self.columns.len().max(1) * self.bits());
         for (&value, column) in values.iter().zip(self.columns.iter().cycle()) {
             match column {
-                Column::Number { thresholds, .. } => bits.extend(thresholds.iter().map(|&at| u8::from(value > at))),
+                Column::Number { thresholds, .. } => {
+                    bits.extend(thresholds.iter().map(|&at| u8::from(value > at)))
+                }
                 Column::Category { values, .. } => {
                     bits.extend((0..values.len()).map(|at| u8::from(value == at as f64)))
                 }

@@ -16,21 +16,35 @@ pub struct Examples {
 impl Examples {
     /// All 512 windows, each with the state that `rule` gives it.
     pub fn of_rule(rule: Rule) -> Self {
-        let bits = |window: usize| (0..WINDOW).map(|position| (window >> position & 1) as u8).collect();
-        Self { rows: (0..1 << WINDOW).map(|window| (bits(window), vec![u8::from(rule.next(window))])).collect() }
+        let bits = |window: usize| {
+            (0..WINDOW)
+                .map(|position| (window >> position & 1) as u8)
+                .collect()
+        };
+        Self {
+            rows: (0..1 << WINDOW)
+                .map(|window| (bits(window), vec![u8::from(rule.next(window))]))
+                .collect(),
+        }
     }
 
     /// The windows seen in `frames`, which holds runs of `length` successive grids each.
     pub fn observed(frames: &States, length: usize, boundary: Boundary) -> Result<Self> {
         let (size, channels) = (frames.size, frames.channels);
-        let cell = |frame: usize, cell: usize| &frames.values[(frame * size.cells() + cell) * channels..][..channels];
+        let cell = |frame: usize, cell: usize| {
+            &frames.values[(frame * size.cells() + cell) * channels..][..channels]
+        };
         let mut examples = Self::default();
         let mut window = vec![0; channels * WINDOW];
         for frame in (0..frames.samples()).filter(|frame| (frame + 1) % length != 0) {
             for index in 0..size.cells() {
                 for position in 0..WINDOW {
-                    let source = boundary.neighbour(size, index, offset_of(position)).map(|source| cell(frame, source));
-                    (0..channels).for_each(|c| window[c * WINDOW + position] = source.map_or(0, |source| source[c]));
+                    let source = boundary
+                        .neighbour(size, index, offset_of(position))
+                        .map(|source| cell(frame, source));
+                    (0..channels).for_each(|c| {
+                        window[c * WINDOW + position] = source.map_or(0, |source| source[c])
+                    });
                 }
                 ensure!(
                     examples.add(&window, cell(frame + 1, index)),
@@ -48,12 +62,17 @@ impl Examples {
     pub fn add(&mut self, inputs: &[u8], outputs: &[u8]) -> bool {
         match self.rows.get(inputs) {
             Some(known) => known == outputs,
-            None => self.rows.insert(inputs.to_vec(), outputs.to_vec()).is_none(),
+            None => self
+                .rows
+                .insert(inputs.to_vec(), outputs.to_vec())
+                .is_none(),
         }
     }
 
     /// The number of input bits and of output bits.
     pub fn widths(&self) -> (usize, usize) {
-        self.rows.first_key_value().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()))
+        self.rows
+            .first_key_value()
+            .map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()))
     }
 }

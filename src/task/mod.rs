@@ -62,15 +62,26 @@ impl Task {
         Ok(chosen.unwrap_or(self.boundary))
     }
 
-    /// The task of a circuit whose first channels are now `visible`. The target stays if its channels did.
+    /// The task of a circuit whose first channels are now `visible`. The target stays if its
+    /// channels did.
     pub fn keeping(&self, visible: Option<&[usize]>) -> Task {
         let stays = |target: &States| {
-            visible.is_none_or(|visible| visible.iter().copied().take(target.channels).eq(0..target.channels))
+            visible.is_none_or(|visible| {
+                visible
+                    .iter()
+                    .copied()
+                    .take(target.channels)
+                    .eq(0..target.channels)
+            })
         };
-        Task { target: self.target.clone().filter(stays), ..self.clone() }
+        Task {
+            target: self.target.clone().filter(stays),
+            ..self.clone()
+        }
     }
 
-    /// The target on a grid of another size: around the seed or start pattern, or else repeated if it is periodic.
+    /// The target on a grid of another size: around the seed or start pattern, or else repeated if
+    /// it is periodic.
     pub fn target_on(&self, size: Size) -> Option<States> {
         let target = self.target.as_ref()?;
         match self.start {
@@ -80,11 +91,21 @@ impl Task {
         }
     }
 
-    /// An error if both tasks have an encoder or an allocation, and they differ: equal gates would then give other results.
+    /// An error if both tasks have an encoder or an allocation, and they differ: equal gates would
+    /// then give other results.
     pub fn check_same_inputs(&self, other: &Task) -> Result<()> {
-        ensure!(self.encoder.as_ref().zip(other.encoder.as_ref()).is_none_or(|(a, b)| a == b), "the encoders differ");
         ensure!(
-            self.allocation.as_ref().zip(other.allocation.as_ref()).is_none_or(|(a, b)| a == b),
+            self.encoder
+                .as_ref()
+                .zip(other.encoder.as_ref())
+                .is_none_or(|(a, b)| a == b),
+            "the encoders differ"
+        );
+        ensure!(
+            self.allocation
+                .as_ref()
+                .zip(other.allocation.as_ref())
+                .is_none_or(|(a, b)| a == b),
             "the allocations differ"
         );
         Ok(())
@@ -99,12 +120,17 @@ impl Task {
                     "the target has more channels than the {channels} here"
                 );
                 if let Some(allocation) = &self.allocation {
-                    let size = self.size.ok_or_else(|| crate::error::error!("an allocation needs a size"))?;
+                    let size = self
+                        .size
+                        .ok_or_else(|| crate::error::error!("an allocation needs a size"))?;
                     allocation.check(automaton.rules, size, 0)?;
                 }
             }
             Ports::Network(network) => {
-                let bits = self.encoder.as_ref().map_or(network.inputs.len(), Encoder::bits);
+                let bits = self
+                    .encoder
+                    .as_ref()
+                    .map_or(network.inputs.len(), Encoder::bits);
                 ensure!(
                     bits == network.inputs.len(),
                     "the encoder makes {bits} bits for {} inputs",

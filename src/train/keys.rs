@@ -1,4 +1,5 @@
-//! Which keys of a recipe each learner reads. A key that is not listed here for a recipe's kind is refused.
+//! Which keys of a recipe each learner reads. A key that is not listed here for a recipe's kind is
+//! refused.
 
 use super::RecipeKind;
 use crate::error::{Result, bail};
@@ -18,7 +19,9 @@ fn read_by(kind: RecipeKind) -> &'static str {
              classifier.temperature training.gate training.pass_logit training.noise training.rate \
              training.weight_decay training.batch training.steps"
         }
-        RecipeKind::Table => "task.data classifier.header classifier.layers classifier.outputs training",
+        RecipeKind::Table => {
+            "task.data classifier.header classifier.layers classifier.outputs training"
+        }
     }
 }
 
@@ -31,7 +34,9 @@ pub fn check(kind: RecipeKind, section: &str, table: &toml::Table) -> Result<()>
         }
         match value.as_table() {
             Some(inner) => check(kind, &format!("{path}."), inner)?,
-            None => bail!("`{path}` has no effect in a recipe of kind {}", serde_json::json!(kind); "remove it"),
+            None => {
+                bail!("`{path}` has no effect in a recipe of kind {}", serde_json::json!(kind); "remove it")
+            }
         }
     }
     Ok(())

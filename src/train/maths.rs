@@ -1,8 +1,9 @@
 //! Elementary functions and the optimiser, on vectors.
 //!
-//! Saturated gates multiply small numbers again and again, and some CPUs are a hundred times slower on the denormal
-//! ones below 1e-38. Rust allows no change of the floating-point mode. So each quantity has a floor, too low to matter
-//! and so high that the products which are taken of it stay normal.
+//! Saturated gates multiply small numbers again and again, and some CPUs are a hundred times slower
+//! on the denormal ones below 1e-38. Rust allows no change of the floating-point mode. So each
+//! quantity has a floor, too low to matter and so high that the products which are taken of it stay
+//! normal.
 
 use fearless_simd::{f32x16, prelude::*, u32x16};
 
@@ -20,7 +21,10 @@ const MOMENT_FLOOR: f32 = 1e-30;
 /// `gradient`, with 0 for what is too small to move a parameter.
 #[inline(always)]
 pub fn flushed<S: Simd>(gradient: f32x16<S>) -> f32x16<S> {
-    gradient.abs().simd_lt(NEGLIGIBLE).select(f32x16::splat(gradient.simd, 0.0), gradient)
+    gradient
+        .abs()
+        .simd_lt(NEGLIGIBLE)
+        .select(f32x16::splat(gradient.simd, 0.0), gradient)
 }
 
 /// eˣ to a relative error of about 2e-7, with `x` clamped to ±30.
@@ -60,7 +64,12 @@ impl Adam {
     /// For the step with number `step`, counted from 0.
     pub fn new(step: usize, rate: f32, betas: [f32; 2], decay: f32) -> Self {
         let [mean, square] = betas.map(|beta| 1.0 - beta.powi(step.min(1 << 20) as i32 + 1));
-        Self { betas, rate: rate * square.sqrt() / mean, epsilon: 1e-8 * square.sqrt(), kept: 1.0 - rate * decay }
+        Self {
+            betas,
+            rate: rate * square.sqrt() / mean,
+            epsilon: 1e-8 * square.sqrt(),
+            kept: 1.0 - rate * decay,
+        }
     }
 
     /// Moves the moments on, and returns the new parameter.
@@ -72,8 +81,14 @@ impl Adam {
         [mean, square]: &mut [f32x16<S>; 2],
     ) -> f32x16<S> {
         let gradient = flushed(gradient);
-        *mean = mean.mul_add(self.betas[0], gradient.mul_add(1.0 - self.betas[0], MOMENT_FLOOR));
-        *square = square.mul_add(self.betas[1], (gradient * gradient).mul_add(1.0 - self.betas[1], MOMENT_FLOOR));
+        *mean = mean.mul_add(
+            self.betas[0],
+            gradient.mul_add(1.0 - self.betas[0], MOMENT_FLOOR),
+        );
+        *square = square.mul_add(
+            self.betas[1],
+            (gradient * gradient).mul_add(1.0 - self.betas[1], MOMENT_FLOOR),
+        );
         (*mean / (square.sqrt() + self.epsilon)).mul_add(-self.rate, parameter * self.kept)
     }
 }

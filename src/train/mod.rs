@@ -55,30 +55,56 @@ pub struct Options {
 
 impl Options {
     fn is_out_of_time(&self, started: Instant) -> bool {
-        self.time_limit.is_some_and(|limit| started.elapsed() >= limit)
+        self.time_limit
+            .is_some_and(|limit| started.elapsed() >= limit)
     }
 }
 
-/// Trains `count` seeds from the options' on, and keeps the smallest successful circuit, or else the closest.
-pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: Progress) -> Result<Design> {
+/// Trains `count` seeds from the options' on, and keeps the smallest successful circuit, or else
+/// the closest.
+pub fn best_of_seeds(
+    recipe: &Recipe,
+    options: &Options,
+    count: u64,
+    progress: Progress,
+) -> Result<Design> {
     ensure!(recipe.kind != RecipeKind::Classifier, "choosing among classifiers would need the test rows"; "train one seed at a time");
     let rank = |design: &Design| {
-        (design.record().map(|record| (!record.succeeded, record.wrong)), design.circuit.gate_count())
+        (
+            design
+                .record()
+                .map(|record| (!record.succeeded, record.wrong)),
+            design.circuit.gate_count(),
+        )
     };
     let (mut best, mut successes, mut tried, began) = (None::<Design>, 0, 0, Instant::now());
     for seed in (0..count).map(|offset| options.seed.wrapping_add(offset)) {
-        let time_limit = options.time_limit.map(|limit| limit.saturating_sub(began.elapsed()));
+        let time_limit = options
+            .time_limit
+            .map(|limit| limit.saturating_sub(began.elapsed()));
         if time_limit == Some(Duration::ZERO) && best.is_some() {
             break;
         }
-        let design = train(recipe, &Options { seed, time_limit, checkpoint: None, ..options.clone() }, progress)?;
+        let design = train(
+            recipe,
+            &Options {
+                seed,
+                time_limit,
+                checkpoint: None,
+                ..options.clone()
+            },
+            progress,
+        )?;
         tried += 1;
         successes += u64::from(design.record().is_some_and(|record| record.succeeded));
         best = best.into_iter().chain([design]).min_by_key(rank);
     }
     let mut best = best.ok_or_else(|| crate::error::error!("at least one seed is needed"))?;
     if let Some(record) = best.record_mut() {
-        record.notes.push(format!("{successes} of {tried} seeds succeeded; this is seed {}", record.seed));
+        record.notes.push(format!(
+            "{successes} of {tried} seeds succeeded; this is seed {}",
+            record.seed
+        ));
         record.succeeded &= tried == count;
     }
     Ok(best)
@@ -94,35 +120,80 @@ pub fn best_of_seeds(recipe: &Recipe, options: &Options, count: u64, progress: P
 /// # Ok::<(), gatefold::Error>(())
 /// ```
 pub fn train(recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
-    let TaskPlan { rule, data, target, .. } = &recipe.task;
+    let TaskPlan {
+        rule, data, target, ..
+    } = &recipe.task;
     let unused = match recipe.kind {
         RecipeKind::Automaton => false,
         RecipeKind::Eca => data.is_some() || target.is_some(),
         _ => rule.is_some() || target.is_some(),
     };
-    ensure!(!unused, "this recipe learns from {}", if recipe.kind == RecipeKind::Eca { "--rule" } else { "--data" });
     ensure!(
-        options.from.is_none() || matches!(recipe.kind, RecipeKind::Automaton | RecipeKind::Classifier),
+        !unused,
+        "this recipe learns from {}",
+        if recipe.kind == RecipeKind::Eca {
+            "--rule"
+        } else {
+            "--data"
+        }
+    );
+    ensure!(
+        options.from.is_none()
+            || matches!(recipe.kind, RecipeKind::Automaton | RecipeKind::Classifier),
         "this recipe cannot start from a model"
     );
     match recipe.kind {
-        RecipeKind::Automaton => {
-            run(&TrainingPlan::automaton(recipe, options)?, Session::new(options.seed), options, progress)
-        }
-        RecipeKind::Table => {
-            run(&classifier::table_plan(recipe, options)?, Session::new(options.seed), options, progress)
-        }
+        RecipeKind::Automaton => run(
+            &TrainingPlan::automaton(recipe, options)?,
+            Session::new(options.seed),
+            options,
+            progress,
+        ),
+        RecipeKind::Table => run(
+            &classifier::table_plan(recipe, options)?,
+            Session::new(options.seed),
+            options,
+            progress,
+        ),
         RecipeKind::Eca => eca::train(recipe, options),
         RecipeKind::Nuca => nuca::train(recipe, options, progress),
         RecipeKind::Classifier => classifier::train(recipe, options, progress),
     }
 }
 
-fn run(plan: &TrainingPlan, session: Session, options: &Options, progress: Progress) -> Result<Design> {
-    let examples = if let Specification::Table { examples, .. } = &plan.spec { Some(examples) } else { None };
-    let TrainingPlan { task, ports, shape, training, paper, from, .. } = plan;
-    let fingerprint = resume::fingerprint(&(task, examples, ports, shape, training, paper, from, options.seed));
-    plan.warnings.iter().for_each(|warning| notify(progress, warning));
+fn run(
+    plan: &TrainingPlan,
+    session: Session,
+    options: &Options,
+    progress: Progress,
+) -> Result<Design> {
+    let examples = if let Specification::Table { examples, .. } = &plan.spec {
+        Some(examples)
+    } else {
+        None
+    };
+    let TrainingPlan {
+        task,
+        ports,
+        shape,
+        training,
+        paper,
+        from,
+        ..
+    } = plan;
+    let fingerprint = resume::fingerprint(&(
+        task,
+        examples,
+        ports,
+        shape,
+        training,
+        paper,
+        from,
+        options.seed,
+    ));
+    plan.warnings
+        .iter()
+        .for_each(|warning| notify(progress, warning));
     let advance = |session: &mut Session| {
         session.advance(plan, progress);
         session.is_done()
@@ -138,10 +209,21 @@ pub fn task_of(recipe: &Recipe) -> Result<crate::task::Task> {
 /// Removes gates and channels from `source` while it still does the recipe's task.
 ///
 /// Conditions that `source` does not meet are left out, and listed in the record's notes.
-pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Progress) -> Result<Design> {
+pub fn prune(
+    source: &Design,
+    recipe: &Recipe,
+    options: &Options,
+    progress: Progress,
+) -> Result<Design> {
     let automaton = source.circuit.ports().automaton()?;
-    ensure!(automaton.space == Space::Plane && automaton.rules == 1, "only a uniform plane automaton can be pruned");
-    ensure!(recipe.kind == RecipeKind::Automaton, "the task must be an automaton's");
+    ensure!(
+        automaton.space == Space::Plane && automaton.rules == 1,
+        "only a uniform plane automaton can be pruned"
+    );
+    ensure!(
+        recipe.kind == RecipeKind::Automaton,
+        "the task must be an automaton's"
+    );
     let logic = source.circuit.logic();
     let mut notes = Vec::new();
     let mut warnings = Vec::new();
@@ -152,7 +234,9 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
             "the task has {} visible channels, but the circuit has {channels}",
             spec.visible()
         );
-        Ok(spec.find_failure(&Candidate::new(logic.clone(), spec.visible()), options.seed).map(|failure| failure.wrong))
+        Ok(spec
+            .find_failure(&Candidate::new(logic.clone(), spec.visible()), options.seed)
+            .map(|failure| failure.wrong))
     };
     let (task, spec) = match plan::table_task(&recipe.task, &mut notes)? {
         Some((task, examples)) => {
@@ -166,12 +250,21 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
             let mut task = plan::picture_task(&recipe.task, &mut warnings)?;
             for condition in std::mem::take(&mut task.conditions) {
                 let trial = task.trial(&condition)?;
-                match failure(&Specification::picture(std::slice::from_ref(&trial), &automaton.channels)?)? {
+                match failure(&Specification::picture(
+                    std::slice::from_ref(&trial),
+                    &automaton.channels,
+                )?)? {
                     None => task.conditions.push(condition),
-                    Some(wrong) => notes.push(format!("left out, as the source has {wrong} wrong bits there: {trial}")),
+                    Some(wrong) => notes.push(format!(
+                        "left out, as the source has {wrong} wrong bits there: {trial}"
+                    )),
                 }
             }
-            notes.extend(task.trials()?.iter().map(|trial| format!("required: {trial}")));
+            notes.extend(
+                task.trials()?
+                    .iter()
+                    .map(|trial| format!("required: {trial}")),
+            );
             let spec = Specification::picture(&task.trials()?, &automaton.channels)?;
             (task, spec)
         }
@@ -180,10 +273,23 @@ pub fn prune(source: &Design, recipe: &Recipe, options: &Options, progress: Prog
         notes.push("the source did not do the task itself, so repair came first".into());
     }
     let session = Session::from_circuit(logic.clone(), &spec, options.seed);
-    let training = Training { attempts: 0, ..recipe.training.clone() };
+    let training = Training {
+        attempts: 0,
+        ..recipe.training.clone()
+    };
     let (ports, shape) = (source.circuit.ports().clone(), NetworkPlan::default());
     let mut design = run(
-        &TrainingPlan { task, spec, ports, shape, training, paper: false, from: None, notes, warnings },
+        &TrainingPlan {
+            task,
+            spec,
+            ports,
+            shape,
+            training,
+            paper: false,
+            from: None,
+            notes,
+            warnings,
+        },
         session,
         options,
         progress,

@@ -96,7 +96,8 @@ pub struct TaskPlan {
     pub tile: bool,
     /// 1 to read the picture as dark and light, or 3 as colour; by default, what the picture has.
     pub visible: Option<usize>,
-    /// What lies past the edge; by default the opposite edge, or for `nuca` whichever fits the data.
+    /// What lies past the edge; by default the opposite edge, or for `nuca` whichever fits the
+    /// data.
     pub boundary: Option<Boundary>,
     /// `random`, `seed`, `zero`, or the name of a pattern file.
     pub start: Option<PathBuf>,
@@ -119,9 +120,24 @@ impl TaskPlan {
     /// Puts a rule, a picture or data in place of the recipe's own, if one is given.
     pub fn swap(&mut self, rule: Option<Rule>, target: Option<PathBuf>, data: Option<PathBuf>) {
         if rule.is_some() || target.is_some() || data.is_some() {
-            let setting =
-                if target.is_some() { self.clone() } else { Self { boundary: self.boundary, ..Self::default() } };
-            *self = Self { rule, target, data, drawing: None, size: None, tile: false, swapped: true, ..setting };
+            let setting = if target.is_some() {
+                self.clone()
+            } else {
+                Self {
+                    boundary: self.boundary,
+                    ..Self::default()
+                }
+            };
+            *self = Self {
+                rule,
+                target,
+                data,
+                drawing: None,
+                size: None,
+                tile: false,
+                swapped: true,
+                ..setting
+            };
         }
     }
 }
@@ -144,7 +160,13 @@ pub struct NetworkPlan {
 
 impl Default for NetworkPlan {
     fn default() -> Self {
-        Self { channels: None, kernels: 2, perception: vec![8, 4, 2], update: Vec::new(), published_wiring: false }
+        Self {
+            channels: None,
+            kernels: 2,
+            perception: vec![8, 4, 2],
+            update: Vec::new(),
+            published_wiring: false,
+        }
     }
 }
 
@@ -196,14 +218,25 @@ impl Default for Training {
 
 impl Training {
     pub(super) fn check(&self) -> Result<()> {
-        ensure!(self.rate > 0.0 && self.rate <= 10.0, "the rate must be above 0 and at most 10");
-        ensure!((0.0..=0.1).contains(&self.weight_decay), "weight_decay must be 0 to 0.1");
         ensure!(
-            [self.pass_logit, self.noise].iter().all(|v| (0.0..=50.0).contains(v)),
+            self.rate > 0.0 && self.rate <= 10.0,
+            "the rate must be above 0 and at most 10"
+        );
+        ensure!(
+            (0.0..=0.1).contains(&self.weight_decay),
+            "weight_decay must be 0 to 0.1"
+        );
+        ensure!(
+            [self.pass_logit, self.noise]
+                .iter()
+                .all(|v| (0.0..=50.0).contains(v)),
             "pass_logit and noise must be 0 to 50"
         );
         ensure!(self.attempts > 0, "attempts must be at least 1");
-        ensure!(self.batch.is_none_or(|batch| (1..=65536).contains(&batch)), "the batch must be 1 to 65536");
+        ensure!(
+            self.batch.is_none_or(|batch| (1..=65536).contains(&batch)),
+            "the batch must be 1 to 65536"
+        );
         Ok(())
     }
 }
@@ -211,7 +244,10 @@ impl Training {
 impl Recipe {
     /// The text of the preset `name`, if there is one.
     pub fn preset_text(name: &str) -> Option<&'static str> {
-        PRESETS.iter().find(|preset| preset.0 == name).map(|preset| preset.1)
+        PRESETS
+            .iter()
+            .find(|preset| preset.0 == name)
+            .map(|preset| preset.1)
     }
 
     /// Whether `name` means a recipe and not a source.
@@ -225,9 +261,14 @@ impl Recipe {
         let mut recipe: Self = toml::from_str(text).map_err(located)?;
         let given: toml::Table = toml::from_str(text).map_err(located)?;
         super::keys::check(recipe.kind, "", &given)?;
-        let gives_steps = given.get("training").is_some_and(|training| training.get("steps").is_some());
+        let gives_steps = given
+            .get("training")
+            .is_some_and(|training| training.get("steps").is_some());
         if recipe.kind == RecipeKind::Classifier && gives_steps {
-            ensure!(recipe.classifier.steps.is_none(), "`steps` is under both [classifier] and [training]");
+            ensure!(
+                recipe.classifier.steps.is_none(),
+                "`steps` is under both [classifier] and [training]"
+            );
             recipe.classifier.steps = Some(recipe.training.steps);
         }
         Ok(recipe)
@@ -235,10 +276,21 @@ impl Recipe {
 
     /// The files that training reads.
     pub fn files(&self) -> Vec<PathBuf> {
-        let TaskPlan { data, target, start, .. } = &self.task;
-        let mut files: Vec<PathBuf> = [data, target, start].into_iter().flatten().cloned().collect();
+        let TaskPlan {
+            data,
+            target,
+            start,
+            ..
+        } = &self.task;
+        let mut files: Vec<PathBuf> = [data, target, start]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
         match (self.kind, data) {
-            (RecipeKind::Classifier, Some(data)) => files.extend(super::classifier::files(data, &self.classifier)),
+            (RecipeKind::Classifier, Some(data)) => {
+                files.extend(super::classifier::files(data, &self.classifier))
+            }
             (RecipeKind::Nuca, Some(data)) => files.extend(diagram_files(data).unwrap_or_default()),
             _ => {}
         }
@@ -257,8 +309,13 @@ impl Recipe {
             "the presets are {}", PRESETS.map(|preset| preset.0).join(", ")
         );
         let mut recipe = Self::parse(&files::read_text(path).in_file(path)?).in_file(path)?;
-        let Recipe { task, classifier, .. } = &mut recipe;
-        let start = task.start.as_mut().filter(|start| start.extension().is_some());
+        let Recipe {
+            task, classifier, ..
+        } = &mut recipe;
+        let start = task
+            .start
+            .as_mut()
+            .filter(|start| start.extension().is_some());
         let named = [
             task.data.as_mut(),
             task.target.as_mut(),

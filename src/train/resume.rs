@@ -58,7 +58,11 @@ impl Header {
     /// That of the file at `path`, if it is a checkpoint. The state, which comes last, is not read.
     fn of_file(path: &Path) -> Option<Self> {
         let mut start = Vec::new();
-        std::fs::File::open(path).ok()?.take(LONGEST_HEADER).read_to_end(&mut start).ok()?;
+        std::fs::File::open(path)
+            .ok()?
+            .take(LONGEST_HEADER)
+            .read_to_end(&mut start)
+            .ok()?;
         let start = String::from_utf8_lossy(&start);
         let (keys, _) = start.split_once("\"state\"")?;
         let header: Self = serde_json::from_str(&format!("{keys}\"state\":null}}")).ok()?;
@@ -73,60 +77,104 @@ impl Header {
 impl Checkpoint {
     /// The checkpoint that goes with the file `model`.
     pub fn beside(model: &Path, outputs: &Outputs) -> Self {
-        Self { model: model.into(), outputs: outputs.unforced(), spent: Arc::default() }
+        Self {
+            model: model.into(),
+            outputs: outputs.unforced(),
+            spent: Arc::default(),
+        }
     }
 
-    /// Removes it if training ended by itself. Until the model is saved, it is all that is left of the work.
+    /// Removes it if training ended by itself. Until the model is saved, it is all that is left of
+    /// the work.
     pub fn discard(&self) -> Result<()> {
-        self.spent.get().into_iter().flatten().try_for_each(Destination::remove)
+        self.spent
+            .get()
+            .into_iter()
+            .flatten()
+            .try_for_each(Destination::remove)
     }
 
     /// Its usual name, and the one that it takes while something else has that.
     fn names(&self, header: &Header) -> [PathBuf; 2] {
         let own = format!(".{}.checkpoint", &header.fingerprint[..NAME_DIGITS]);
-        [with_suffix(&self.model, ".checkpoint"), with_suffix(&self.model, &own)]
+        [
+            with_suffix(&self.model, ".checkpoint"),
+            with_suffix(&self.model, &own),
+        ]
     }
 
     fn claim(&self, path: &Path, header: &Header) -> Result<Destination> {
-        self.outputs.clone().companion(path, &|path| header.is_of(path))
+        self.outputs
+            .clone()
+            .companion(path, &|path| header.is_of(path))
     }
 
     /// The state that the same job saved earlier, if it did. What another job saved is left alone.
-    fn load<S: DeserializeOwned>(&self, header: &Header, must_fit: bool, progress: Progress) -> Result<Option<S>> {
+    fn load<S: DeserializeOwned>(
+        &self,
+        header: &Header,
+        must_fit: bool,
+        progress: Progress,
+    ) -> Result<Option<S>> {
         let [usual, second] = self.names(header);
-        if let Some(path) = [&usual, &second].into_iter().find(|path| header.is_of(path)) {
+        if let Some(path) = [&usual, &second]
+            .into_iter()
+            .find(|path| header.is_of(path))
+        {
             notify(progress, &format!("resuming from {}", path.display()));
-            let stored = serde_json::from_slice(&files::read(path).in_file(path)?).map_err(Error::new);
+            let stored =
+                serde_json::from_slice(&files::read(path).in_file(path)?).map_err(Error::new);
             let advice = "remove it to start afresh";
-            let Stored { state } = stored.map_err(|error| error.with_help(advice)).in_file(path)?;
+            let Stored { state } = stored
+                .map_err(|error| error.with_help(advice))
+                .in_file(path)?;
             return Ok(Some(state));
         }
         if usual.exists() {
             let what = match Header::of_file(&usual) {
                 None => "not a gatefold checkpoint".into(),
                 Some(other) if other.release != RELEASE => {
-                    format!("a checkpoint of gatefold {}, which this release, {RELEASE}, cannot resume", other.release)
+                    format!(
+                        "a checkpoint of gatefold {}, which this release, {RELEASE}, cannot resume",
+                        other.release
+                    )
                 }
                 Some(_) => "the checkpoint of another recipe, seed or data".into(),
             };
             let (usual, second) = (usual.display(), second.display());
             ensure!(!must_fit, "{usual}: this is {what}"; "leave --resume out to start afresh; the file is kept");
-            notify(progress, &format!("{usual} is {what}; it is kept, and this run saves its progress to {second}"));
+            notify(
+                progress,
+                &format!(
+                    "{usual} is {what}; it is kept, and this run saves its progress to {second}"
+                ),
+            );
         }
         Ok(None)
     }
 
     fn save<S: Serialize>(&self, header: &Header, state: &S) -> Result<()> {
         let [usual, second] = self.names(header);
-        let path = if header.is_of(&second) || (usual.exists() && !header.is_of(&usual)) { second } else { usual };
-        let write =
-            |out: &mut dyn std::io::Write| serde_json::to_writer(out, &Written { header, state }).map_err(Error::new);
+        let path = if header.is_of(&second) || (usual.exists() && !header.is_of(&usual)) {
+            second
+        } else {
+            usual
+        };
+        let write = |out: &mut dyn std::io::Write| {
+            serde_json::to_writer(out, &Written { header, state }).map_err(Error::new)
+        };
         self.claim(&path, header)?.write_with(write)
     }
 
     fn mark_spent(&self, header: &Header) {
-        let own = self.names(header).into_iter().filter(|path| header.is_of(path));
-        _ = self.spent.set(own.filter_map(|path| self.claim(&path, header).ok()).collect());
+        let own = self
+            .names(header)
+            .into_iter()
+            .filter(|path| header.is_of(path));
+        _ = self.spent.set(
+            own.filter_map(|path| self.claim(&path, header).ok())
+                .collect(),
+        );
     }
 }
 
@@ -135,7 +183,8 @@ pub(super) fn fingerprint(parts: &dyn std::fmt::Debug) -> String {
     digest(format!("{parts:?}"))
 }
 
-/// Calls `advance` until it returns true or time is up, starting from the checkpoint or else from `fresh`.
+/// Calls `advance` until it returns true or time is up, starting from the checkpoint or else from
+/// `fresh`.
 pub(super) fn drive<S: Serialize + DeserializeOwned + Send>(
     fresh: S,
     fingerprint: &str,
@@ -143,9 +192,15 @@ pub(super) fn drive<S: Serialize + DeserializeOwned + Send>(
     progress: Progress,
     mut advance: impl FnMut(&mut S) -> bool + Send,
 ) -> Result<S> {
-    let header = Header { format: FORMAT.into(), release: RELEASE.into(), fingerprint: fingerprint.into() };
+    let header = Header {
+        format: FORMAT.into(),
+        release: RELEASE.into(),
+        fingerprint: fingerprint.into(),
+    };
     let checkpoint = options.checkpoint.as_ref();
-    let saved = checkpoint.map(|checkpoint| checkpoint.load(&header, options.resume, progress)).transpose()?;
+    let saved = checkpoint
+        .map(|checkpoint| checkpoint.load(&header, options.resume, progress))
+        .transpose()?;
     let mut state = saved.flatten().unwrap_or(fresh);
     let started = Instant::now();
     // Inside the pool, each of the many small parallel jobs starts without waking a thread.
@@ -153,7 +208,9 @@ pub(super) fn drive<S: Serialize + DeserializeOwned + Send>(
         let mut last_saved = started;
         while !advance(&mut state) {
             let is_out_of_time = options.is_out_of_time(started);
-            if let Some(checkpoint) = checkpoint.filter(|_| is_out_of_time || last_saved.elapsed() >= INTERVAL) {
+            if let Some(checkpoint) =
+                checkpoint.filter(|_| is_out_of_time || last_saved.elapsed() >= INTERVAL)
+            {
                 checkpoint.save(&header, &state)?;
                 last_saved = Instant::now();
             }

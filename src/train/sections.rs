@@ -39,7 +39,8 @@ pub struct NucaPlan {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClassifierPlan {
-    /// The header or number of the label column; by default `label`, `class` or `target`, else the last.
+    /// The header or number of the label column; by default `label`, `class` or `target`, else the
+    /// last.
     pub label: Option<String>,
     /// A file of labels, if they are not a column.
     pub labels: Option<PathBuf>,

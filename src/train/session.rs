@@ -47,7 +47,10 @@ struct Best {
 impl Session {
     pub fn new(seed: u64) -> Self {
         Self {
-            record: Record { seed, ..Record::default() },
+            record: Record {
+                seed,
+                ..Record::default()
+            },
             stage: Phase::Fresh,
             relaxed: None,
             unrepaired: None,
@@ -58,8 +61,17 @@ impl Session {
     /// A session that starts at a hard circuit.
     pub fn from_circuit(logic: Logic, spec: &Specification, seed: u64) -> Self {
         let search = Search::new(logic.clone(), spec, seed);
-        let record = Record { seed, wrong_before_repair: search.wrong, ..Record::default() };
-        Self { record, stage: Phase::Search(Box::new(search)), unrepaired: Some(logic), ..Self::new(seed) }
+        let record = Record {
+            seed,
+            wrong_before_repair: search.wrong,
+            ..Record::default()
+        };
+        Self {
+            record,
+            stage: Phase::Search(Box::new(search)),
+            unrepaired: Some(logic),
+            ..Self::new(seed)
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -83,15 +95,34 @@ impl Session {
         };
     }
 
-    fn descend(&mut self, mut descent: Box<Descent>, plan: &TrainingPlan, progress: Progress) -> Phase {
+    fn descend(
+        &mut self,
+        mut descent: Box<Descent>,
+        plan: &TrainingPlan,
+        progress: Progress,
+    ) -> Phase {
         let before = descent.step;
         let (soft, wrong) = descent.advance(&plan.spec, &plan.training);
         self.record.steps += descent.step - before;
-        self.record.history.push(Loss { step: self.record.steps, soft, hard: wrong as f32 });
-        let detail = format!("attempt {}, soft loss {soft:.2}, hard loss {wrong}", self.record.attempts);
-        progress(Update { stage: "descend", done: descent.step, total: plan.training.steps, detail: &detail });
+        self.record.history.push(Loss {
+            step: self.record.steps,
+            soft,
+            hard: wrong as f32,
+        });
+        let detail = format!(
+            "attempt {}, soft loss {soft:.2}, hard loss {wrong}",
+            self.record.attempts
+        );
+        progress(Update {
+            stage: "descend",
+            done: descent.step,
+            total: plan.training.steps,
+            detail: &detail,
+        });
         let finished = descent.step >= plan.training.steps || (wrong == 0 && !plan.paper);
-        let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else { return Phase::Descent(descent) };
+        let Some((logic, fewest)) = descent.closest.take_if(|_| finished) else {
+            return Phase::Descent(descent);
+        };
         self.record.wrong_before_repair = if plan.paper { wrong } else { fewest };
         self.unrepaired = Some(logic.clone());
         self.relaxed = Some(descent.network);
@@ -105,16 +136,36 @@ impl Session {
         }
     }
 
-    fn search(&mut self, mut search: Box<Search>, plan: &TrainingPlan, progress: Progress) -> Phase {
+    fn search(
+        &mut self,
+        mut search: Box<Search>,
+        plan: &TrainingPlan,
+        progress: Progress,
+    ) -> Phase {
         let (training, visible) = (&plan.training, plan.spec.visible());
-        let candidate = Candidate::new(search.best.as_ref().unwrap_or(&search.current).clone(), visible);
-        let wrong = if search.best.is_some() { 0 } else { search.wrong.max(1) };
+        let candidate = Candidate::new(
+            search.best.as_ref().unwrap_or(&search.current).clone(),
+            visible,
+        );
+        let wrong = if search.best.is_some() {
+            0
+        } else {
+            search.wrong.max(1)
+        };
         if self.best.as_ref().is_none_or(|best| wrong <= best.wrong) {
             let relaxed = self.relaxed.take().or_else(|| self.best.take()?.relaxed);
-            self.best = Some(Best { logic: candidate.logic, wrong, unrepaired: self.unrepaired.clone(), relaxed });
+            self.best = Some(Best {
+                logic: candidate.logic,
+                wrong,
+                unrepaired: self.unrepaired.clone(),
+                relaxed,
+            });
             self.record.repair_edits = search.mends;
         }
-        let detail = format!("{wrong} wrong, {} gates, {} channels", candidate.gates, candidate.channels);
+        let detail = format!(
+            "{wrong} wrong, {} gates, {} channels",
+            candidate.gates, candidate.channels
+        );
         if wrong > 0 {
             progress(Update {
                 stage: "repair",
@@ -148,12 +199,14 @@ impl Session {
     pub fn design(&self, plan: &TrainingPlan) -> Result<Design> {
         let mut record = self.record.clone();
         record.notes = [&plan.warnings[..], &plan.notes].concat();
-        let judge = |ports: &Ports, hard: &GateList| plan.spec.verdict(hard, ports, self.record.seed);
+        let judge =
+            |ports: &Ports, hard: &GateList| plan.spec.verdict(hard, ports, self.record.seed);
         let body = match &self.best {
             Some(best) => {
                 let (mut ports, mut hard) = raise(&best.logic, plan)?;
                 record.wrong = judge(&ports, &hard)?;
-                // The search counted on a few trials of its own. A miss is told on the verdict's, before and after.
+                // The search counted on a few trials of its own. A miss is told on the verdict's,
+                // before and after.
                 if let Some(unrepaired) = best.unrepaired.as_ref().filter(|_| record.wrong > 0) {
                     let (first_ports, first_hard) = raise(unrepaired, plan)?;
                     record.wrong_before_repair = judge(&first_ports, &first_hard)?;
@@ -163,24 +216,41 @@ impl Session {
                         record.repair_edits = 0;
                     }
                 }
-                Body::Gates { ports, hard, relaxed: best.relaxed.clone() }
+                Body::Gates {
+                    ports,
+                    hard,
+                    relaxed: best.relaxed.clone(),
+                }
             }
             None => {
                 let relaxed = self.unfinished_network(plan);
                 let hard = relaxed.harden();
                 record.wrong = judge(&plan.ports, &hard)?;
                 record.wrong_before_repair = record.wrong;
-                Body::Gates { ports: plan.ports.clone(), hard, relaxed: Some(relaxed) }
+                Body::Gates {
+                    ports: plan.ports.clone(),
+                    hard,
+                    relaxed: Some(relaxed),
+                }
             }
         };
         record.succeeded = record.wrong == 0 && self.is_done();
-        Design::of_model(Model { body, record: Some(record) }, plan.task.clone())
+        Design::of_model(
+            Model {
+                body,
+                record: Some(record),
+            },
+            plan.task.clone(),
+        )
     }
 
     fn unfinished_network(&self, plan: &TrainingPlan) -> Relaxed {
         match &self.stage {
             Phase::Descent(descent) => descent.network.clone(),
-            _ => self.relaxed.clone().unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
+            _ => self
+                .relaxed
+                .clone()
+                .unwrap_or_else(|| plan.network(1, &mut random::stream(&[self.record.seed]))),
         }
     }
 }

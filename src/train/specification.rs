@@ -14,10 +14,12 @@ use serde::{Deserialize, Serialize};
 
 /// A stimulus of a random trial has as many samples as fit in this many cells.
 const RANDOM_CELLS: usize = 2 * 64 * BLOCK;
-/// A trial is in the first working set if it costs at most this many times what the task's own does.
+/// A trial is in the first working set if it costs at most this many times what the task's own
+/// does.
 const CHEAP_TRIAL: usize = 4;
 
-/// A circuit is kept only after this many random trials of each condition, or as many as `CHECK_WORK` allows.
+/// A circuit is kept only after this many random trials of each condition, or as many as
+/// `CHECK_WORK` allows.
 const CHECK_TRIALS: usize = 65536;
 /// Cells times ticks, for a small circuit.
 const CHECK_WORK: usize = 1 << 30;
@@ -64,8 +66,11 @@ impl Specification {
         let (input_count, output_count) = examples.widths();
         let inputs: Vec<u8> = examples.rows.keys().flatten().copied().collect();
         let outputs: Vec<u8> = examples.rows.values().flatten().copied().collect();
-        let stimulus =
-            Stimulus::table(examples.rows.len(), planes(&inputs, input_count), planes(&outputs, output_count));
+        let stimulus = Stimulus::table(
+            examples.rows.len(),
+            planes(&inputs, input_count),
+            planes(&outputs, output_count),
+        );
         Self::Table { examples, stimulus }
     }
 
@@ -73,11 +78,19 @@ impl Specification {
     pub fn picture(trials: &[Trial], channels: &[usize]) -> Result<Self> {
         let trials: Vec<Trial> = trials.iter().map(Trial::trimmed).collect::<Result<_>>()?;
         let first_draw = |trial: &Trial| {
-            let samples = if trial.is_random() { RANDOM_CELLS / trial.target.size.cells() } else { 1 };
+            let samples = if trial.is_random() {
+                RANDOM_CELLS / trial.target.size.cells()
+            } else {
+                1
+            };
             Stimulus::of_trial(trial, channels, samples.max(1), 0)
         };
         let stimuli = trials.iter().map(first_draw).collect();
-        Ok(Self::Picture { trials, stimuli, channels: channels.to_vec() })
+        Ok(Self::Picture {
+            trials,
+            stimuli,
+            channels: channels.to_vec(),
+        })
     }
 
     fn first_draws(&self) -> &[Stimulus] {
@@ -117,32 +130,47 @@ impl Specification {
     pub fn find_failure(&self, candidate: &Candidate, seed: u64) -> Option<FailedStimulus> {
         (0..self.first_draws().len()).find_map(|trial| {
             let check = |trace: &mut Trace, draw: usize| {
-                let id = StimulusId { trial, seed: hash(&[seed, draw as u64]) };
+                let id = StimulusId {
+                    trial,
+                    seed: hash(&[seed, draw as u64]),
+                };
                 let wrong = trace.count_wrong(candidate, &[self.stimulus(id)], usize::MAX)?;
-                (wrong > 0).then_some(FailedStimulus { stimulus: id, wrong })
+                (wrong > 0).then_some(FailedStimulus {
+                    stimulus: id,
+                    wrong,
+                })
             };
             let draws = (0..self.draws_to_check(trial, candidate)).into_par_iter();
-            draws.map_init(Trace::default, check).find_map_first(|failure| failure)
+            draws
+                .map_init(Trace::default, check)
+                .find_map_first(|failure| failure)
         })
     }
 
     fn draws_to_check(&self, trial: usize, candidate: &Candidate) -> usize {
         match self {
-            Self::Picture { trials, stimuli, .. } if trials[trial].is_random() => {
+            Self::Picture {
+                trials, stimuli, ..
+            } if trials[trial].is_random() => {
                 let Stimulus { cells, ticks, .. } = stimuli[trial];
                 let samples = cells / trials[trial].target.size.cells();
                 let work = cells * ticks * (1 + candidate.gates / GATES_PER_UNIT_OF_WORK);
                 let affordable = CHECK_WORK / work;
-                (CHECK_TRIALS / samples).min(affordable).max(FEWEST_CHECK_DRAWS)
+                (CHECK_TRIALS / samples)
+                    .min(affordable)
+                    .max(FEWEST_CHECK_DRAWS)
             }
             _ => 1,
         }
     }
 
-    /// The batch of one gradient step, in the memory of the `previous` one. Without a `size` a table is shown whole.
+    /// The batch of one gradient step, in the memory of the `previous` one. Without a `size` a
+    /// table is shown whole.
     pub fn batch(&self, size: Option<usize>, previous: Option<Stimulus>, seed: u64) -> Stimulus {
         match self {
-            Self::Picture { trials, channels, .. } => match previous {
+            Self::Picture {
+                trials, channels, ..
+            } => match previous {
                 Some(mut stimulus) => {
                     stimulus.redraw(&trials[0], seed);
                     stimulus
@@ -156,7 +184,8 @@ impl Specification {
         }
     }
 
-    /// The wrong bits of `hard` by the model's own evaluator and the plain stepper, on trials that training never saw.
+    /// The wrong bits of `hard` by the model's own evaluator and the plain stepper, on trials that
+    /// training never saw.
     pub fn verdict(&self, hard: &GateList, ports: &Ports, seed: u64) -> Result<usize> {
         let trials = match self {
             Self::Table { stimulus, .. } => return Ok(wrong_in_table(hard, stimulus)),
@@ -168,12 +197,18 @@ impl Specification {
         let mut runs = Vec::new();
         for trial in trials {
             let affordable = VERDICT_TRIALS * work(&trials[0]) / work(trial);
-            let draws = if trial.is_random() { affordable.clamp(1, VERDICT_TRIALS) } else { 1 };
+            let draws = if trial.is_random() {
+                affordable.clamp(1, VERDICT_TRIALS)
+            } else {
+                1
+            };
             for draw in 0..draws as u64 {
                 runs.push((trial, hash(&[seed, VERDICT_STREAM, draw])));
             }
         }
-        runs.into_par_iter().map(|(trial, seed)| wrong_in_trial(hard, automaton, trial, seed)).sum()
+        runs.into_par_iter()
+            .map(|(trial, seed)| wrong_in_trial(hard, automaton, trial, seed))
+            .sum()
     }
 }
 
@@ -188,16 +223,27 @@ fn wrong_in_table(hard: &GateList, table: &Stimulus) -> usize {
     wrong
 }
 
-fn wrong_in_trial(hard: &GateList, automaton: &Automaton, trial: &Trial, seed: u64) -> Result<usize> {
+fn wrong_in_trial(
+    hard: &GateList,
+    automaton: &Automaton,
+    trial: &Trial,
+    seed: u64,
+) -> Result<usize> {
     let rule = |inputs: &[u64]| hard.evaluate(inputs);
-    let world = World { seed, ..trial.world.clone() };
+    let world = World {
+        seed,
+        ..trial.world.clone()
+    };
     let start = trial.start.states(automaton, 1, trial.target.size, seed)?;
     let mut reference = Reference::new(automaton, &world, start);
     let end = reference.run(trial.ticks, rule);
     let mut wrong = trial.target.count_differences(&end.values, end.channels, 0);
     if trial.hold {
         // What a tick of all cells leaves unchanged, a tick of some cells does too.
-        let calm = World { boundary: world.boundary, ..World::default() };
+        let calm = World {
+            boundary: world.boundary,
+            ..World::default()
+        };
         let mut later = Reference::new(automaton, &calm, end.clone());
         wrong += end.count_differences(&later.run(1, rule).values, end.channels, 0);
     }
@@ -206,7 +252,8 @@ fn wrong_in_trial(hard: &GateList, automaton: &Automaton, trial: &Trial, seed: u
 
 /// `size` random draws from the rows of `table`.
 fn draw_rows(table: &Stimulus, size: usize, seed: u64) -> Stimulus {
-    let is_whole_rule = table.start.len() == WINDOW && table.target.len() == 1 && table.cells == 1 << WINDOW;
+    let is_whole_rule =
+        table.start.len() == WINDOW && table.target.len() == 1 && table.cells == 1 << WINDOW;
     let mut random = random::stream(&[seed]);
     let mut rows = Vec::new();
     for _ in 0..size {
@@ -225,12 +272,17 @@ fn draw_rows(table: &Stimulus, size: usize, seed: u64) -> Stimulus {
     Stimulus::table(rows.len(), inputs, target)
 }
 
-/// The rows of the full table that the nine cells of a 3×3 torus see. Row numbers have position 0 in the top bit.
+/// The rows of the full table that the nine cells of a 3×3 torus see. Row numbers have position 0
+/// in the top bit.
 fn torus_windows(row: usize) -> [usize; WINDOW] {
-    let torus = Size { width: 3, height: 3 };
+    let torus = Size {
+        width: 3,
+        height: 3,
+    };
     let state = |cell: usize| (row >> (WINDOW - 1 - cell)) & 1;
     std::array::from_fn(|cell| {
-        let neighbours = (0..WINDOW).filter_map(|position| Boundary::Wrap.neighbour(torus, cell, offset_of(position)));
+        let neighbours = (0..WINDOW)
+            .filter_map(|position| Boundary::Wrap.neighbour(torus, cell, offset_of(position)));
         neighbours.fold(0, |window, neighbour| (window << 1) | state(neighbour))
     })
 }

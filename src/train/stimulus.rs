@@ -1,7 +1,9 @@
-//! Starts, update masks and targets as planes of bits: what both gradient descent and discrete search work on.
+//! Starts, update masks and targets as planes of bits: what both gradient descent and discrete
+//! search work on.
 //!
-//! A plane lays the grids of all samples end to end, one bit a cell. A cell's neighbour is then a fixed number of bits
-//! away, except at an edge, so fetching it for all cells takes a few masked shifts of the whole plane.
+//! A plane lays the grids of all samples end to end, one bit a cell. A cell's neighbour is then a
+//! fixed number of bits away, except at an edge, so fetching it for all cells takes a few masked
+//! shifts of the whole plane.
 
 use crate::circuit::{WINDOW, offset_of};
 use crate::grid::{Boundary, Chance, Damage, Size};
@@ -30,7 +32,8 @@ pub type Neighbours = [Vec<Shift>; WINDOW];
 #[derive(Clone)]
 pub struct Stimulus {
     pub cells: usize,
-    /// Absent when the cells are independent rows of a table, whose inputs are the planes of `start`.
+    /// Absent when the cells are independent rows of a table, whose inputs are the planes of
+    /// `start`.
     pub neighbours: Option<Arc<Neighbours>>,
     pub start: Vec<Plane>,
     pub ticks: usize,
@@ -58,7 +61,13 @@ pub fn plane(cells: usize, bit: impl Fn(usize) -> bool) -> Plane {
 
 /// Splits values that are ordered by cell, then channel, into a plane for each channel.
 pub fn planes(values: &[u8], channels: usize) -> Vec<Plane> {
-    (0..channels).map(|channel| plane(values.len() / channels, |cell| values[cell * channels + channel] == 1)).collect()
+    (0..channels)
+        .map(|channel| {
+            plane(values.len() / channels, |cell| {
+                values[cell * channels + channel] == 1
+            })
+        })
+        .collect()
 }
 
 impl Stimulus {
@@ -88,7 +97,8 @@ impl Stimulus {
         target: Vec<Plane>,
     ) -> Self {
         let cells = samples * size.cells();
-        let neighbours = std::array::from_fn(|position| shifts_to_fetch(position, size, boundary, cells));
+        let neighbours =
+            std::array::from_fn(|position| shifts_to_fetch(position, size, boundary, cells));
         Self {
             neighbours: Some(Arc::new(neighbours)),
             ticks,
@@ -122,14 +132,22 @@ impl Stimulus {
         let mut random = random::stream(&[seed]);
         if trial.start == Start::Random {
             for plane in &mut self.start {
-                *plane = self.real.iter().map(|real| real & random.next_u64()).collect();
+                *plane = self
+                    .real
+                    .iter()
+                    .map(|real| real & random.next_u64())
+                    .collect();
             }
         }
         let chance = trial.world.chance;
         if chance != Chance::ALWAYS {
             let words = self.words();
             for updates in &mut self.updates[..trial.ticks] {
-                *updates = Some((0..words).map(|_| biased_word(chance, &mut random)).collect());
+                *updates = Some(
+                    (0..words)
+                        .map(|_| biased_word(chance, &mut random))
+                        .collect(),
+                );
             }
         }
         self.set_damage(&trial.world.damage, trial.target.size, seed);
@@ -137,7 +155,9 @@ impl Stimulus {
 
     /// Clears the blocks of `damage` in the start, and after each tick.
     pub fn set_damage(&mut self, damage: &[Damage], size: Size, seed: u64) {
-        self.spared = (1..=self.ticks).map(|state| self.spared_in(state, damage, size, seed)).collect();
+        self.spared = (1..=self.ticks)
+            .map(|state| self.spared_in(state, damage, size, seed))
+            .collect();
         let Some(spared_at_start) = self.spared_in(0, damage, size, seed) else {
             return;
         };
@@ -173,10 +193,15 @@ impl Stimulus {
         self.real.len()
     }
 
-    /// The planes that the visible channels must equal after `tick`, which are none before scoring starts.
+    /// The planes that the visible channels must equal after `tick`, which are none before scoring
+    /// starts.
     #[inline(always)]
     pub fn target_after(&self, tick: usize) -> &[Plane] {
-        if tick + 1 >= self.scored_from { &self.target } else { &[] }
+        if tick + 1 >= self.scored_from {
+            &self.target
+        } else {
+            &[]
+        }
     }
 
     /// Whether `tick` must change no channel.
@@ -186,7 +211,8 @@ impl Stimulus {
     }
 }
 
-/// The shifts that bring each of `cells` cells its neighbour at `position`: one for each distance that occurs.
+/// The shifts that bring each of `cells` cells its neighbour at `position`: one for each distance
+/// that occurs.
 fn shifts_to_fetch(position: usize, size: Size, boundary: Boundary, cells: usize) -> Vec<Shift> {
     let mut masks: BTreeMap<isize, Plane> = BTreeMap::new();
     for cell in 0..cells {
@@ -195,16 +221,21 @@ fn shifts_to_fetch(position: usize, size: Size, boundary: Boundary, cells: usize
             continue;
         };
         let offset = neighbour as isize - in_grid as isize;
-        let mask = masks.entry(offset).or_insert_with(|| plane(cells, |_| false));
+        let mask = masks
+            .entry(offset)
+            .or_insert_with(|| plane(cells, |_| false));
         mask[cell / 64] |= 1 << (cell % 64);
     }
-    masks.into_iter().map(|(offset, mask)| Shift { offset, mask }).collect()
+    masks
+        .into_iter()
+        .map(|(offset, mask)| Shift { offset, mask })
+        .collect()
 }
 
 /// A word whose bits are each 1 with `chance`.
 ///
-/// An OR with a fair word takes a probability p to (1 + p) / 2, and an AND to p / 2. So the binary digits of the
-/// chance, lowest first, say which to take.
+/// An OR with a fair word takes a probability p to (1 + p) / 2, and an AND to p / 2. So the binary
+/// digits of the chance, lowest first, say which to take.
 fn biased_word(chance: Chance, random: &mut Random) -> u64 {
     let level = chance.level();
     let mut word = 0;

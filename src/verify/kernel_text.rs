@@ -21,9 +21,18 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
     check_constants(text, circuit.ports(), boundary)?;
     let wanted = with_head(circuit);
     let strides = Strides::new(circuit.ports(), wanted.outputs().len());
-    let taps = circuit.ports().automaton().map_or(0, |automaton| automaton.taps() / 3);
-    let mut reader =
-        KernelReader { lines: text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable(), spills: 0 };
+    let taps = circuit
+        .ports()
+        .automaton()
+        .map_or(0, |automaton| automaton.taps() / 3);
+    let mut reader = KernelReader {
+        lines: text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .peekable(),
+        spills: 0,
+    };
     let mut forms = 0;
     while reader.lines.peek().is_some() {
         if !reader.next_starts_with(FORM_START) {
@@ -46,7 +55,9 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
             name: "cell",
             extra: "shared",
             extra_type: "[&[V; SHARED]; 3]",
-            places: (0..wanted.inputs() + 3 * shared).map(|input| strides.of_cell_input(input)).collect(),
+            places: (0..wanted.inputs() + 3 * shared)
+                .map(|input| strides.of_cell_input(input))
+                .collect(),
             result: |output| format!("store(at.out, {output}, "),
             outputs: wanted.outputs().len(),
         };
@@ -61,30 +72,54 @@ pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcom
             other => return Ok(other),
         }
     }
-    ensure!(forms == FORMS, "the file does not have the two forms of the logic that gatefold writes");
+    ensure!(
+        forms == FORMS,
+        "the file does not have the two forms of the logic that gatefold writes"
+    );
     Ok(Outcome::Passed("its logic is proved".into()))
 }
 
 fn check_constants(text: &str, ports: &Ports, boundary: Boundary) -> Result<()> {
     let constants = match ports {
         Ports::Automaton(automaton) => [
-            ("pub const CHANNELS: usize = ", automaton.channels.len().to_string()),
+            (
+                "pub const CHANNELS: usize = ",
+                automaton.channels.len().to_string(),
+            ),
             ("pub const RULES: usize = ", automaton.rules.to_string()),
-            ("pub const WRAP: bool = ", (boundary == Boundary::Wrap).to_string()),
+            (
+                "pub const WRAP: bool = ",
+                (boundary == Boundary::Wrap).to_string(),
+            ),
         ],
         Ports::Network(network) => {
-            let names: Vec<String> =
-                network.head.names().iter().map(|name| format!("\"{}\"", name.escape_default())).collect();
+            let names: Vec<String> = network
+                .head
+                .names()
+                .iter()
+                .map(|name| format!("\"{}\"", name.escape_default()))
+                .collect();
             [
-                ("pub const INPUTS: usize = ", network.inputs.len().to_string()),
+                (
+                    "pub const INPUTS: usize = ",
+                    network.inputs.len().to_string(),
+                ),
                 ("pub const OUTPUTS: usize = ", names.len().to_string()),
-                ("pub static NAMES: [&str; OUTPUTS] = ", format!("[{}]", names.join(", "))),
+                (
+                    "pub static NAMES: [&str; OUTPUTS] = ",
+                    format!("[{}]", names.join(", ")),
+                ),
             ]
         }
     };
     for (start, wanted) in constants {
-        let found = text.lines().find_map(|line| line.strip_prefix(start)?.strip_suffix(';'));
-        ensure!(found == Some(&wanted), "it does not have `{start}{wanted:.80};`");
+        let found = text
+            .lines()
+            .find_map(|line| line.strip_prefix(start)?.strip_suffix(';'));
+        ensure!(
+            found == Some(&wanted),
+            "it does not have `{start}{wanted:.80};`"
+        );
     }
     Ok(())
 }
@@ -113,11 +148,15 @@ fn unknown(line: &str) -> crate::Error {
 
 impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
     fn line(&mut self) -> Result<&'a str> {
-        self.lines.next().ok_or_else(|| error!("the file is cut short"))
+        self.lines
+            .next()
+            .ok_or_else(|| error!("the file is cut short"))
     }
 
     fn next_starts_with(&mut self, start: &str) -> bool {
-        self.lines.peek().is_some_and(|line| line.starts_with(start))
+        self.lines
+            .peek()
+            .is_some_and(|line| line.starts_with(start))
     }
 
     fn take(&mut self, wanted: &str) -> bool {
@@ -126,13 +165,19 @@ impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
 
     fn expect(&mut self, wanted: &str) -> Result<()> {
         let line = self.line()?;
-        if line == wanted { Ok(()) } else { Err(unknown(line)) }
+        if line == wanted {
+            Ok(())
+        } else {
+            Err(unknown(line))
+        }
     }
 
     /// What the next line has between `start` and `end`.
     fn between(&mut self, start: &str, end: &str) -> Result<&'a str> {
         let line = self.line()?;
-        line.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)).ok_or_else(|| unknown(line))
+        line.strip_prefix(start)
+            .and_then(|rest| rest.strip_suffix(end))
+            .ok_or_else(|| unknown(line))
     }
 
     fn number(&mut self, start: &str) -> Result<usize> {
@@ -161,7 +206,10 @@ impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
             let features = self.between("#[target_feature(enable = \"", "\")]")?;
             ensure!(!features.contains('"'), "{}", unknown(features));
         }
-        self.expect(&format!("unsafe fn {name}(at: At, {}: {}, spill: *mut V) {{", stage.extra, stage.extra_type))?;
+        self.expect(&format!(
+            "unsafe fn {name}(at: At, {}: {}, spill: *mut V) {{",
+            stage.extra, stage.extra_type
+        ))?;
         self.expect("unsafe {")
     }
 
@@ -175,15 +223,28 @@ impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
 
     /// The functions that a long stage calls in turn.
     fn calls(&mut self, stage: &StageSignature) -> Result<Vec<&'a str>> {
-        let names = self.between(&format!("const PARTS: &[unsafe fn(At, {}, *mut V)] = &[", stage.extra_type), "];")?;
+        let names = self.between(
+            &format!(
+                "const PARTS: &[unsafe fn(At, {}, *mut V)] = &[",
+                stage.extra_type
+            ),
+            "];",
+        )?;
         let call = format!("part(at, {}, spill);", stage.extra);
-        for line in ["for part in std::hint::black_box(PARTS) {", &call, "}", "}", "}"] {
+        for line in [
+            "for part in std::hint::black_box(PARTS) {",
+            &call,
+            "}",
+            "}",
+            "}",
+        ] {
             self.expect(line)?;
         }
         Ok(names.split(", ").collect())
     }
 
-    /// A stage that is a list: runs of one statement, each entry holding the numbers for its blanks.
+    /// A stage that is a list: runs of one statement, each entry holding the numbers for its
+    /// blanks.
     fn list(&mut self, values: &mut Values) -> Result<()> {
         let declared = self.between("static LIST: [", "] = [")?;
         let bits = match declared.split_once("; ") {
@@ -194,9 +255,14 @@ impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
         let mut entries = Vec::new();
         while !self.take("];") {
             for word in self.between("", ",")?.split(", ") {
-                let entry = word.strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
+                let entry = word
+                    .strip_prefix("0x")
+                    .and_then(|digits| u128::from_str_radix(digits, 16).ok());
                 let entry = entry.ok_or_else(|| unknown(word))?;
-                entries.push([0, 1, 2, 3].map(|index| (entry >> (bits * index) & ((1 << bits) - 1)) as usize));
+                entries.push(
+                    [0, 1, 2, 3]
+                        .map(|index| (entry >> (bits * index) & ((1 << bits) - 1)) as usize),
+                );
             }
         }
         self.expect(&format!("run_list!(LIST, [{}],", BLANKS.join(", ")))?;
@@ -207,7 +273,9 @@ impl<'a, Lines: Iterator<Item = &'a str>> KernelReader<Lines> {
 
         let mut rest = &entries[..];
         while let [[form, count, ..], tail @ ..] = rest {
-            let (Some(form), Some((run, after))) = (forms.get(*form), tail.split_at_checked(*count)) else {
+            let (Some(form), Some((run, after))) =
+                (forms.get(*form), tail.split_at_checked(*count))
+            else {
                 bail!("the list is not one that gatefold writes")
             };
             for numbers in run {
@@ -249,8 +317,16 @@ impl<'a> Values<'a> {
             .iter()
             .enumerate()
             .map(|(input, place)| (read_input(*place, place.number()), Lit::input(input)));
-        let named = inputs.chain([("ZERO".into(), Lit::FALSE), ("ONES".into(), Lit::TRUE)]).collect();
-        Self { stage, builder: Builder::new(stage.places.len()), named, outputs: vec![None; stage.outputs], spills }
+        let named = inputs
+            .chain([("ZERO".into(), Lit::FALSE), ("ONES".into(), Lit::TRUE)])
+            .collect();
+        Self {
+            stage,
+            builder: Builder::new(stage.places.len()),
+            named,
+            outputs: vec![None; stage.outputs],
+            spills,
+        }
     }
 
     fn run(&mut self, statement: &str) -> Result<()> {
@@ -259,11 +335,17 @@ impl<'a> Values<'a> {
 
     fn try_run(&mut self, statement: &str) -> Option<()> {
         // Every statement names its place by the first number in it.
-        let digits = statement.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?;
+        let digits = statement
+            .split(|c: char| !c.is_ascii_digit())
+            .find(|digits| !digits.is_empty())?;
         let number: usize = digits.parse().ok()?;
         if let Some(value) = statement.strip_prefix(&(self.stage.result)(digits)) {
             let is_call = statement.starts_with("store(");
-            let value = self.evaluate(if is_call { value.strip_suffix(')')? } else { value })?;
+            let value = self.evaluate(if is_call {
+                value.strip_suffix(')')?
+            } else {
+                value
+            })?;
             *self.outputs.get_mut(number)? = Some(value);
             return Some(());
         }
@@ -271,7 +353,8 @@ impl<'a> Values<'a> {
         let is_variable = place == format!("let v{number}");
         let is_slot = place == format!("*spill.add({number})") && number < self.spills;
         let value = self.evaluate(value).filter(|_| is_variable || is_slot)?;
-        self.named.insert(place.trim_start_matches("let ").into(), value);
+        self.named
+            .insert(place.trim_start_matches("let ").into(), value);
         Some(())
     }
 
@@ -285,7 +368,9 @@ impl<'a> Values<'a> {
             depth += i32::from(c == '(') - i32::from(c == ')');
             c == ',' && depth == 0
         };
-        let operands = arguments.split(is_outer_comma).map(|argument| self.named.get(argument.trim()).copied());
+        let operands = arguments
+            .split(is_outer_comma)
+            .map(|argument| self.named.get(argument.trim()).copied());
         match (function, &operands.collect::<Option<Vec<Lit>>>()?[..]) {
             ("and", &[a, b]) => Some(self.builder.and(a, b)),
             ("or", &[a, b]) => Some(self.builder.or(a, b)),
@@ -294,15 +379,25 @@ impl<'a> Values<'a> {
             (_, &[a, b, c]) => {
                 let digits = function.strip_prefix("table::<0x")?.strip_suffix('>')?;
                 let table = u8::from_str_radix(digits, 16).ok()?;
-                Some(self.builder.table(&[c, b, a], Truth::from_rows(3, |row| table >> row & 1 == 1)))
+                Some(
+                    self.builder
+                        .table(&[c, b, a], Truth::from_rows(3, |row| table >> row & 1 == 1)),
+                )
             }
             _ => None,
         }
     }
 
     fn finish(self) -> Result<Logic> {
-        let written =
-            |(output, value): (usize, Option<Lit>)| value.ok_or_else(|| error!("output {output} is never written"));
-        Ok(self.builder.finish(self.outputs.into_iter().enumerate().map(written).collect::<Result<_>>()?))
+        let written = |(output, value): (usize, Option<Lit>)| {
+            value.ok_or_else(|| error!("output {output} is never written"))
+        };
+        Ok(self.builder.finish(
+            self.outputs
+                .into_iter()
+                .enumerate()
+                .map(written)
+                .collect::<Result<_>>()?,
+        ))
     }
 }

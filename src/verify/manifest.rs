@@ -27,11 +27,14 @@ pub struct Manifest {
 impl Manifest {
     /// As a ledger keeps it.
     pub fn to_json(&self) -> Result<Map<String, Value>> {
-        serde_json::to_value(self).and_then(serde_json::from_value).map_err(Error::new)
+        serde_json::to_value(self)
+            .and_then(serde_json::from_value)
+            .map_err(Error::new)
     }
 
     fn of(ledger: &Ledger) -> Result<Self> {
-        let manifest: Self = serde_json::from_value(ledger.design().clone().into()).map_err(Error::new)?;
+        let manifest: Self =
+            serde_json::from_value(ledger.design().clone().into()).map_err(Error::new)?;
         manifest.ports.validate()?;
         manifest.task.validate(&manifest.ports)?;
         manifest.plan.check(&manifest.ports, &manifest.task)?;
@@ -52,8 +55,17 @@ pub struct Artefacts {
 impl Artefacts {
     /// No files yet.
     pub fn new(ports: &Ports, task: &Task, plan: &Plan) -> Self {
-        let manifest = Manifest { ports: ports.clone(), task: task.clone(), plan: plan.clone(), synthesised: false };
-        Self { manifest, files: Files::new(), are_of_this_release: true }
+        let manifest = Manifest {
+            ports: ports.clone(),
+            task: task.clone(),
+            plan: plan.clone(),
+            synthesised: false,
+        };
+        Self {
+            manifest,
+            files: Files::new(),
+            are_of_this_release: true,
+        }
     }
 
     /// Adds a file.
@@ -61,14 +73,23 @@ impl Artefacts {
         self.files.insert(name.into(), contents.into());
     }
 
-    /// Reads the design in `folder`. Also returns a line for each file that is not as gatefold wrote it.
+    /// Reads the design in `folder`. Also returns a line for each file that is not as gatefold
+    /// wrote it.
     pub(super) fn read(folder: &Path) -> Result<(Self, Vec<String>)> {
-        let ledger = Ledger::read(folder)?.filter(|ledger| !ledger.design().is_empty() && !ledger.files().is_empty());
+        let ledger = Ledger::read(folder)?
+            .filter(|ledger| !ledger.design().is_empty() && !ledger.files().is_empty());
         let ledger = ledger.ok_or_else(|| {
-            error!("{}: no gatefold.json there lists a design that build, emit or synth wrote", folder.display())
+            error!(
+                "{}: no gatefold.json there lists a design that build, emit or synth wrote",
+                folder.display()
+            )
         })?;
         let manifest = Manifest::of(&ledger).in_file(&folder.join("gatefold.json"))?;
-        let mut artefacts = Self { manifest, files: Files::new(), are_of_this_release: ledger.is_of_this_release() };
+        let mut artefacts = Self {
+            manifest,
+            files: Files::new(),
+            are_of_this_release: ledger.is_of_this_release(),
+        };
         let mut changes = Vec::new();
         if !ledger.is_unedited() {
             changes.push("gatefold.json has changed".into());
@@ -76,7 +97,9 @@ impl Artefacts {
         for (name, written) in ledger.files() {
             match files::read(&folder.join(name)) {
                 Ok(contents) => {
-                    changes.extend((digest(&contents) != *written).then(|| format!("{name} has changed")));
+                    changes.extend(
+                        (digest(&contents) != *written).then(|| format!("{name} has changed")),
+                    );
                     artefacts.add(name, contents);
                 }
                 Err(_) if !folder.join(name).exists() => changes.push(format!("{name} is missing")),
@@ -91,7 +114,10 @@ impl Artefacts {
     }
 
     pub(super) fn text(&self, name: &str) -> Result<&str> {
-        let contents = self.files.get(name).ok_or_else(|| error!("{name} is missing"))?;
+        let contents = self
+            .files
+            .get(name)
+            .ok_or_else(|| error!("{name} is missing"))?;
         std::str::from_utf8(contents).map_err(Error::new).at(name)
     }
 }

@@ -78,11 +78,13 @@ pub struct Check {
 }
 
 /// The work of one check.
-type SweepJob<'a> = Box<dyn Fn() -> Result<Outcome> + Sync + 'a>;
+type PendingCheck<'a> = Box<dyn Fn() -> Result<Outcome> + Sync + 'a>;
 
 /// Whether every check that could run holds.
 pub fn all_hold(checks: &[Check]) -> bool {
-    checks.iter().all(|check| matches!(check.outcome, Outcome::Passed(_) | Outcome::Skipped(_)))
+    checks
+        .iter()
+        .all(|check| matches!(check.outcome, Outcome::Passed(_) | Outcome::Skipped(_)))
 }
 
 /// Compares two functions output by output. `ports` names the inputs, if they are its.
@@ -96,11 +98,27 @@ fn same_logic(wanted: &Logic, found: &Logic, ports: &Ports) -> Result<Outcome> {
     if wanted == found {
         return Ok(Verdict::Proved.into());
     }
-    let name =
-        |input: usize| if ports.inputs() == wanted.inputs() { ports.input_name(input) } else { format!("i{input}") };
-    let head = Head::Bits((0..wanted.outputs().len()).map(|output| format!("output {output}")).collect());
-    let ports = Ports::Network(Network { inputs: (0..wanted.inputs()).map(name).collect(), head });
-    Ok(prove::equivalent(&Circuit::new(wanted.clone(), ports.clone())?, &Circuit::new(found.clone(), ports)?)?.into())
+    let name = |input: usize| {
+        if ports.inputs() == wanted.inputs() {
+            ports.input_name(input)
+        } else {
+            format!("i{input}")
+        }
+    };
+    let head = Head::Bits(
+        (0..wanted.outputs().len())
+            .map(|output| format!("output {output}"))
+            .collect(),
+    );
+    let ports = Ports::Network(Network {
+        inputs: (0..wanted.inputs()).map(name).collect(),
+        head,
+    });
+    Ok(prove::equivalent(
+        &Circuit::new(wanted.clone(), ports.clone())?,
+        &Circuit::new(found.clone(), ports)?,
+    )?
+    .into())
 }
 
 fn agrees_with_evaluator(circuit: &Circuit, witness: &Witness) -> Result<Outcome> {
@@ -112,7 +130,10 @@ fn agrees_with_evaluator(circuit: &Circuit, witness: &Witness) -> Result<Outcome
                 let ones = (0..patterns.len())
                     .filter(|&input| patterns[input] >> lane & 1 == 1)
                     .map(|input| circuit.ports().input_name(input));
-                bail!("they differ when these inputs are 1: {}", ones.collect::<Vec<_>>().join(" "));
+                bail!(
+                    "they differ when these inputs are 1: {}",
+                    ones.collect::<Vec<_>>().join(" ")
+                );
             }
         }
     }
@@ -124,21 +145,34 @@ fn agrees_with_evaluator(circuit: &Circuit, witness: &Witness) -> Result<Outcome
     }))
 }
 
-/// Checks that every file which `build`, `emit` or `synth` wrote into `folder` is unchanged, and agrees with `source`.
+/// Checks that every file which `build`, `emit` or `synth` wrote into `folder` is unchanged, and
+/// agrees with `source`.
 pub fn folder(source: &Design, folder: &Path, progress: Progress) -> Result<Vec<Check>> {
     let (read, changes) = Artefacts::read(folder)?;
     let outcome = match changes.is_empty() {
-        true => Outcome::Passed(format!("all {} are as gatefold wrote them", read.files.len())),
+        true => Outcome::Passed(format!(
+            "all {} are as gatefold wrote them",
+            read.files.len()
+        )),
         false => Outcome::Failed(changes.join("; ")),
     };
-    let mut checks = vec![Check { name: "files", outcome }];
+    let mut checks = vec![Check {
+        name: "files",
+        outcome,
+    }];
     checks.extend(artefacts(source, &read, progress).in_file(folder)?);
     Ok(checks)
 }
 
-/// Checks the logic and the behaviour of `artefacts` against `source`. Diagrams and reports have no such check.
+/// Checks the logic and the behaviour of `artefacts` against `source`. Diagrams and reports have no
+/// such check.
 pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> Result<Vec<Check>> {
-    let Manifest { ports, task, plan, synthesised } = &artefacts.manifest;
+    let Manifest {
+        ports,
+        task,
+        plan,
+        synthesised,
+    } = &artefacts.manifest;
     let witness = Witness::new(source, ports)?;
     // Later checks compare with the folder's circuit, which an earlier one ties to the source.
     let circuit = compiled_circuit(source, artefacts);
@@ -148,14 +182,24 @@ pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> 
     let has_kernel = artefacts.has("kernel.rs");
     let has_verilog = !sources.modules.is_empty();
 
-    let mut jobs: Vec<(&'static str, SweepJob)> = Vec::new();
+    let mut jobs: Vec<(&'static str, PendingCheck)> = Vec::new();
     let mut add = |name, applies: bool, job| jobs.extend(applies.then_some((name, job)));
     add(
         "model.json equals the source",
         artefacts.has("model.json"),
-        Box::new(|| Ok(prove::equivalent(&source.circuit, &load(source, artefacts, "model.json")?.circuit)?.into())),
+        Box::new(|| {
+            Ok(prove::equivalent(
+                &source.circuit,
+                &load(source, artefacts, "model.json")?.circuit,
+            )?
+            .into())
+        }),
     );
-    add("circuit equals the source", is_build, Box::new(|| Ok(prove::equivalent(&source.circuit, circuit()?)?.into())));
+    add(
+        "circuit equals the source",
+        is_build,
+        Box::new(|| Ok(prove::equivalent(&source.circuit, circuit()?)?.into())),
+    );
     add(
         "circuit agrees with the source's evaluator",
         is_build,
@@ -184,8 +228,16 @@ pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> 
             sources.prove(circuit()?, false)
         }),
     );
-    add("Verilog, after Yosys", *synthesised, Box::new(|| sources.prove(circuit()?, true)));
-    add("Verilog, simulated", has_verilog, Box::new(|| simulate(artefacts, &sources, circuit()?, &witness)));
+    add(
+        "Verilog, after Yosys",
+        *synthesised,
+        Box::new(|| sources.prove(circuit()?, true)),
+    );
+    add(
+        "Verilog, simulated",
+        has_verilog,
+        Box::new(|| simulate(artefacts, &sources, circuit()?, &witness)),
+    );
 
     let done = AtomicUsize::new(0);
     let checks = jobs.par_iter().with_max_len(1).map(|(name, job)| {
@@ -195,7 +247,10 @@ pub fn artefacts(source: &Design, artefacts: &Artefacts, progress: Progress) -> 
             total: jobs.len(),
             detail: name,
         });
-        Check { name, outcome: job().unwrap_or_else(|error| Outcome::Failed(error.to_string())) }
+        Check {
+            name,
+            outcome: job().unwrap_or_else(|error| Outcome::Failed(error.to_string())),
+        }
     });
     Ok(checks.collect())
 }
@@ -211,28 +266,51 @@ fn compiled_circuit(source: &Design, artefacts: &Artefacts) -> Result<Circuit> {
     let Manifest { ports, task, .. } = &artefacts.manifest;
     if !artefacts.has("circuit.json") {
         let counts = |ports: &Ports| (ports.inputs(), ports.outputs());
-        ensure!(counts(source.circuit.ports()) == counts(ports), "the source's ports are not the folder's");
+        ensure!(
+            counts(source.circuit.ports()) == counts(ports),
+            "the source's ports are not the folder's"
+        );
         return Ok(source.circuit.clone());
     }
     let design = load(source, artefacts, "circuit.json")?;
     let is_same = design.circuit.ports() == ports && design.task == *task;
-    ensure!(is_same, "circuit.json has other ports or another task than the folder was built for");
+    ensure!(
+        is_same,
+        "circuit.json has other ports or another task than the folder was built for"
+    );
     Ok(design.circuit)
 }
 
-fn simulate(artefacts: &Artefacts, sources: &Sources, circuit: &Circuit, witness: &Witness) -> Result<Outcome> {
-    let Manifest { ports, task, plan, .. } = &artefacts.manifest;
+fn simulate(
+    artefacts: &Artefacts,
+    sources: &Sources,
+    circuit: &Circuit,
+    witness: &Witness,
+) -> Result<Outcome> {
+    let Manifest {
+        ports, task, plan, ..
+    } = &artefacts.manifest;
     let cells = plan.size.map_or(1, |size| size.cells());
     let is_grid = plan.architecture == Architecture::Grid;
     if is_grid && cells > MOST_SIMULATED_CELLS {
-        return Ok(Outcome::Skipped(format!("a grid is simulated up to {MOST_SIMULATED_CELLS} cells")));
+        return Ok(Outcome::Skipped(format!(
+            "a grid is simulated up to {MOST_SIMULATED_CELLS} cells"
+        )));
     }
     let scans = is_grid && (plan.load_rules || !plan.is_tested_directly());
-    let clocks = if scans { cells } else { (8 * plan.ticks).saturating_mul(task.ticks.unwrap_or(1)) };
-    let work = cells.saturating_mul(clocks).saturating_mul(circuit.gate_count() + 3 * ports.outputs());
+    let clocks = if scans {
+        cells
+    } else {
+        (8 * plan.ticks).saturating_mul(task.ticks.unwrap_or(1))
+    };
+    let work = cells
+        .saturating_mul(clocks)
+        .saturating_mul(circuit.gate_count() + 3 * ports.outputs());
     let is_long = work > 200_000_000 || (plan.board && cells * ports.outputs() > 1000);
 
-    let Some(stored) = sources.testbench else { bail!("the testbench is missing") };
+    let Some(stored) = sources.testbench else {
+        bail!("the testbench is missing")
+    };
     let outcome = sources.simulate(stored, is_long)?;
     if !artefacts.are_of_this_release {
         return Ok(outcome);
@@ -242,5 +320,11 @@ fn simulate(artefacts: &Artefacts, sources: &Sources, circuit: &Circuit, witness
     if fresh.as_bytes() == stored.text {
         return Ok(outcome);
     }
-    sources.simulate(Source { name: &name, text: fresh.as_bytes() }, is_long)
+    sources.simulate(
+        Source {
+            name: &name,
+            text: fresh.as_bytes(),
+        },
+        is_long,
+    )
 }

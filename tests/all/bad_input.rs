@@ -13,15 +13,23 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     folder.run("network W30,90 --alloc random --size 4 -o layers.json");
     folder.write("tiny.toml", "[task]\ndrawing = '.#'\nhold = true\nticks = 2\n[network]\nchannels = 1\nkernels = 1\n[training]\nprune_rounds = 1\n");
     folder.run("train tiny.toml --iterations 1 -o gates.json");
-    ["a.blif", "a.aig", "a.aag"].into_iter().for_each(|name| folder.save(name, &random_automaton(2, 2, 9, 1)));
+    ["a.blif", "a.aig", "a.aag"]
+        .into_iter()
+        .for_each(|name| folder.save(name, &random_automaton(2, 2, 9, 1)));
     ["a.npy", "a.rle", "a.png"]
         .into_iter()
         .for_each(|name| _ = folder.run(&format!("run B3/S23 --size 9x5 --steps 0 -o {name}")));
     folder.write("a.v", "module m(input wire [1:0] a, output y); wire t = a[0] ^ ~a[1]; assign y = t ? {1{a[1]}} : 1'b0 | (t && t); endmodule");
     folder.write("a.cells", "!glider\n.O\n..O\nOOO\n");
     folder.write("a.lif", "#Life 1.05\n#R 23/3\n#P -1 2\n.*\n**\n4 -4\n");
-    folder.write("a.mc", "[M2] (golly 3.3)\n#R B3/S23\n#G 5\n$.*$..*$***$\n4 0 1 0 1\n5 2 0 0 2\n");
-    folder.write("b.rle", "#CXRLE Pos=-2,1 Gen=3\nx = 3, y = 2, rule = LifeHistory:K8*+1,9\nA.C$2BE!");
+    folder.write(
+        "a.mc",
+        "[M2] (golly 3.3)\n#R B3/S23\n#G 5\n$.*$..*$***$\n4 0 1 0 1\n5 2 0 0 2\n",
+    );
+    folder.write(
+        "b.rle",
+        "#CXRLE Pos=-2,1 Gen=3\nx = 3, y = 2, rule = LifeHistory:K8*+1,9\nA.C$2BE!",
+    );
     folder.write("b.blif", ".model top\n.inputs a\n.outputs y\n.subckt not i=a o=y\n.end\n.model not\n.inputs i\n.outputs o\n.names i o\n0 1\n.end\n");
     folder.save("c.blif", &random_classifier(20, 20, 1));
     folder.write("a.csv", "Title\na;b;class\n1,5;\"x\";0\n2;y;1\n");
@@ -38,7 +46,10 @@ static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
         ],
     );
     let names = "circuit.json nuca.json layers.json gates.json torch.json a.blif a.aig a.aag a.v a.npz a.npy a.rle a.png a.cells a.lif a.mc b.rle b.blif c.blif a.csv a.idx tiny.toml";
-    names.split(' ').map(|name| (name, std::fs::read(folder.path(name)).unwrap())).collect()
+    names
+        .split(' ')
+        .map(|name| (name, std::fs::read(folder.path(name)).unwrap()))
+        .collect()
 });
 
 /// Offers the file to every reader. Returns whether any took it.
@@ -51,10 +62,17 @@ fn is_read(name: &str, bytes: &[u8]) -> bool {
             .map(|design| _ = design.evaluate(&vec![1; design.circuit.ports().inputs()]))
             .err(),
         pattern::read_picture(&path, None).err(),
-        Rows::read(&path).and_then(|mut rows| rows.find_header(None, Labels::Usual)).err(),
-        Recipe::load(path.to_str().unwrap()).and_then(|recipe| gatefold::train::task_of(&recipe)).err(),
+        Rows::read(&path)
+            .and_then(|mut rows| rows.find_header(None, Labels::Usual))
+            .err(),
+        Recipe::load(path.to_str().unwrap())
+            .and_then(|recipe| gatefold::train::task_of(&recipe))
+            .err(),
     ];
-    errors.iter().flatten().for_each(|error| assert!(!error.to_string().is_empty()));
+    errors
+        .iter()
+        .flatten()
+        .for_each(|error| assert!(!error.to_string().is_empty()));
     errors.iter().any(Option::is_none)
 }
 
@@ -111,7 +129,10 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.command(arguments).stdout(writer).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
     }
 }
 
@@ -122,11 +143,27 @@ fn huge_claims_are_refused_in_little_memory() {
     folder.write("a.aig", "aig 4000000000 4000000000 0 1 0\n2\n");
     folder.write("a.rle", "x = 900000, y = 900000\no!");
     folder.write("b.rle", "999999999999o!");
-    let squares: String = (4..=40).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    let squares: String = (4..=40)
+        .map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3))
+        .collect();
     folder.write("a.mc", format!("[M2]\n*$\n{squares}"));
-    let model = |level: usize| format!(".model m{level}\n.subckt m{0}\n.subckt m{0}\n.end\n", level + 1);
-    folder.write("a.blif", (0..60).map(model).collect::<String>() + ".model m60\n.end\n");
-    folder.write("a.v", format!("module m(input a, output y); assign y = {}a; endmodule", "~(".repeat(100_000)));
+    let model = |level: usize| {
+        format!(
+            ".model m{level}\n.subckt m{0}\n.subckt m{0}\n.end\n",
+            level + 1
+        )
+    };
+    folder.write(
+        "a.blif",
+        (0..60).map(model).collect::<String>() + ".model m60\n.end\n",
+    );
+    folder.write(
+        "a.v",
+        format!(
+            "module m(input a, output y); assign y = {}a; endmodule",
+            "~(".repeat(100_000)
+        ),
+    );
     for arguments in [
         "stats a.aig",
         "stats a.v",
@@ -140,7 +177,9 @@ fn huge_claims_are_refused_in_little_memory() {
     ] {
         assert!(
             folder
-                .shell(&format!("ulimit -v 1000000; timeout 20 gatefold {arguments} --threads 2 || echo $?"))
+                .shell(&format!(
+                    "ulimit -v 1000000; timeout 20 gatefold {arguments} --threads 2 || echo $?"
+                ))
                 .ends_with("2\n"),
             "{arguments}"
         );

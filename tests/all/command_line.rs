@@ -4,13 +4,19 @@ use crate::common::*;
 fn every_command_has_help_with_an_example() {
     let folder = Folder::new();
     let help = folder.shell("gatefold --help");
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = listed.filter(|command| *command != "help").collect();
     assert_eq!(commands.len(), 16);
     for command in commands {
         let help = folder.shell(&format!("gatefold {command} --help"));
-        assert!(help.contains(&format!("Example: gatefold {command} ")) && help.contains("--json"), "{command}");
+        assert!(
+            help.contains(&format!("Example: gatefold {command} ")) && help.contains("--json"),
+            "{command}"
+        );
     }
 }
 
@@ -27,9 +33,14 @@ fn arrays_keep_the_shape_that_they_were_given() {
     ] {
         let start = random_bits(given.iter().product(), 1);
         folder.write_array("start.npy", given, &start);
-        folder.run(&format!("run {source} --init start.npy --steps 3 -o end.npy"));
-        folder.run(&format!("run {source} --init start.npy --steps 3 --history -o all.npy"));
-        let ((shape, end), (history_shape, all)) = (folder.array("end.npy"), folder.array("all.npy"));
+        folder.run(&format!(
+            "run {source} --init start.npy --steps 3 -o end.npy"
+        ));
+        folder.run(&format!(
+            "run {source} --init start.npy --steps 3 --history -o all.npy"
+        ));
+        let ((shape, end), (history_shape, all)) =
+            (folder.array("end.npy"), folder.array("all.npy"));
         assert_eq!((&shape[..], &history_shape[..]), (given, with_history));
         assert!(all[..9] == start[..9] && all[all.len() - 9..] == end[end.len() - 9..]);
     }
@@ -44,7 +55,10 @@ fn pictures_go_out_and_come_back() {
     assert_eq!(folder.array("resumed.npy"), folder.array("direct.npy"));
     folder.run("run B3/S23,B/S012345678 --alloc two.png --steps 5 -o film.gif");
     assert_eq!(
-        gif::Decoder::new(std::fs::File::open(folder.path("film.gif")).unwrap()).unwrap().into_iter().count(),
+        gif::Decoder::new(std::fs::File::open(folder.path("film.gif")).unwrap())
+            .unwrap()
+            .into_iter()
+            .count(),
         6
     );
 }
@@ -54,21 +68,49 @@ fn pictures_go_out_and_come_back() {
 fn the_kernel_cache_is_private_and_survives_races_and_damage() {
     use std::os::unix::fs::PermissionsExt;
     let folder = Folder::new();
-    let run = |rule: &str, output: &str| format!("gatefold run {rule} --engine compiled -o {output}.npy");
-    folder.shell(&format!("{} & {}; wait $!", run("B3/S23", "a"), run("B3/S23", "b")));
-    assert_eq!(folder.path("cache/gatefold").metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    folder
-        .shell(&format!("life=$(ls cache/gatefold/*); truncate -s 5000 $life; {}; mv $life kept", run("B3/S23", "c")));
-    folder.shell(&format!("{}; cp kept cache/gatefold/*; {}", run("B36/S23", "d"), run("B36/S23", "e")));
+    let run =
+        |rule: &str, output: &str| format!("gatefold run {rule} --engine compiled -o {output}.npy");
+    folder.shell(&format!(
+        "{} & {}; wait $!",
+        run("B3/S23", "a"),
+        run("B3/S23", "b")
+    ));
+    assert_eq!(
+        folder
+            .path("cache/gatefold")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o700
+    );
+    folder.shell(&format!(
+        "life=$(ls cache/gatefold/*); truncate -s 5000 $life; {}; mv $life kept",
+        run("B3/S23", "c")
+    ));
+    folder.shell(&format!(
+        "{}; cp kept cache/gatefold/*; {}",
+        run("B36/S23", "d"),
+        run("B36/S23", "e")
+    ));
     folder.run("run B3/S23 --engine interpreter -o f.npy");
-    let [a, b, c, d, e, f] = ["a", "b", "c", "d", "e", "f"].map(|name| folder.array(&format!("{name}.npy")));
+    let [a, b, c, d, e, f] =
+        ["a", "b", "c", "d", "e", "f"].map(|name| folder.array(&format!("{name}.npy")));
     assert!(a == f && b == f && c == f && d == e && d != f);
 }
 
 #[test]
 fn missing_tools_are_named_and_never_pass() {
     let folder = Folder::new();
-    let without_tools = |arguments: &str| folder.command(arguments).arg("--json").env("PATH", "").output().unwrap();
+    let without_tools = |arguments: &str| {
+        folder
+            .command(arguments)
+            .arg("--json")
+            .env("PATH", "")
+            .output()
+            .unwrap()
+    };
     let summary = serde_json::from_slice(&without_tools("build W30 -o out").stdout).unwrap();
     assert_eq!(
         [
@@ -78,7 +120,10 @@ fn missing_tools_are_named_and_never_pass() {
         ],
         ["skipped", "skipped", "passed"]
     );
-    assert!(String::from_utf8_lossy(&without_tools("synth W30 -o out").stderr).contains("apt-get install yosys"));
+    assert!(
+        String::from_utf8_lossy(&without_tools("synth W30 -o out").stderr)
+            .contains("apt-get install yosys")
+    );
 }
 
 #[test]
@@ -97,7 +142,10 @@ fn a_rebuild_removes_only_what_gatefold_wrote() {
 #[test]
 fn a_newer_format_is_refused() {
     let folder = Folder::new();
-    folder.write("later.json", r#"{"format": "gatefold-model", "version": 99}"#);
+    folder.write(
+        "later.json",
+        r#"{"format": "gatefold-model", "version": 99}"#,
+    );
     folder.refuses("stats later.json", "format version is 99");
 }
 
@@ -110,9 +158,18 @@ fn netlists_keep_what_verify_and_run_need() {
     folder.run("emit W110 --to aiger -o row.aig");
     folder.run("run row.aig --size 16 --samples 4 --steps 2 --history -o row.npy");
     assert_eq!(folder.array("row.npy").0, [4, 3, 16]);
-    folder.write("header.v", "module m(a, b, y); input b, a; output y; assign y = a & ~{1{b}}; endmodule");
-    folder.write("same.blif", ".inputs p q\n.outputs y\n.names p q y\n10 1\n.end\n");
-    folder.write("moved.blif", ".inputs b x\n.outputs y\n.names b x y\n10 1\n.end\n");
+    folder.write(
+        "header.v",
+        "module m(a, b, y); input b, a; output y; assign y = a & ~{1{b}}; endmodule",
+    );
+    folder.write(
+        "same.blif",
+        ".inputs p q\n.outputs y\n.names p q y\n10 1\n.end\n",
+    );
+    folder.write(
+        "moved.blif",
+        ".inputs b x\n.outputs y\n.names b x y\n10 1\n.end\n",
+    );
     folder.run("verify header.v same.blif");
     folder.refuses("verify header.v moved.blif", "`b` is in different places");
     folder.write("abc.aig", b"aig 1 1 0 1 0\n3\ncn\0\0\0\x03ff\0\nfrom ABC\n");

@@ -35,19 +35,34 @@ pub fn reference(name: &str) -> String {
 fn add_gates(builder: &mut Builder, signals: &mut Vec<Lit>, gates: usize, seed: u64) {
     let mut random = random(seed);
     for _ in 0..gates {
-        let [a, b] = [signals.len() / 2, 0]
-            .map(|from| signals[random.random_range(from..signals.len())] ^ random.random::<bool>());
-        signals.push(if random.random_bool(0.45) { builder.xor(a, b) } else { builder.and(a, b) });
+        let [a, b] = [signals.len() / 2, 0].map(|from| {
+            signals[random.random_range(from..signals.len())] ^ random.random::<bool>()
+        });
+        signals.push(if random.random_bool(0.45) {
+            builder.xor(a, b)
+        } else {
+            builder.and(a, b)
+        });
     }
 }
 
 /// Random circuits rarely share, so every channel also reads sums of columns that are 1 on zeros.
 pub fn random_automaton(channels: usize, rules: usize, gates: usize, seed: u64) -> Circuit {
-    let ports = Ports::Automaton(Automaton { rules, ..Automaton::new(Space::Plane, channels) });
-    let (mut builder, mut signals): (_, Vec<Lit>) =
-        (Builder::new(ports.inputs()), (0..ports.inputs()).map(Lit::input).collect());
-    let sums =
-        [0, 1, 2].map(|x| builder.full_adder(!Lit::input(x), Lit::input(x + 3), !Lit::input(9 * channels - 3 + x)));
+    let ports = Ports::Automaton(Automaton {
+        rules,
+        ..Automaton::new(Space::Plane, channels)
+    });
+    let (mut builder, mut signals): (_, Vec<Lit>) = (
+        Builder::new(ports.inputs()),
+        (0..ports.inputs()).map(Lit::input).collect(),
+    );
+    let sums = [0, 1, 2].map(|x| {
+        builder.full_adder(
+            !Lit::input(x),
+            Lit::input(x + 3),
+            !Lit::input(9 * channels - 3 + x),
+        )
+    });
     let odd = builder.full_adder(sums[0].0, sums[1].1, !sums[2].0).1;
     let mixed = builder.full_adder(sums[0].1, sums[1].0, sums[2].1).0;
     let shared = builder.xor(odd, mixed);
@@ -62,14 +77,16 @@ pub fn random_automaton(channels: usize, rules: usize, gates: usize, seed: u64) 
     Circuit::new(builder.finish(outputs), ports).unwrap()
 }
 
-/// A random automaton in which three channels gain, between them, a sum of `terms` products of taps.
+/// A random automaton in which three channels gain, between them, a sum of `terms` products of
+/// taps.
 pub fn long_automaton(terms: usize) -> Circuit {
     let (short, mut random) = (random_automaton(20, 2, 60, 3), random(4));
     let inputs: Vec<Lit> = (0..short.ports().inputs()).map(Lit::input).collect();
     let mut builder = Builder::new(inputs.len());
     let mut outputs = builder.insert(short.logic(), &inputs);
     for term in 0..terms {
-        let factors = [(); 3].map(|()| inputs[random.random_range(0..inputs.len())] ^ random.random::<bool>());
+        let factors = [(); 3]
+            .map(|()| inputs[random.random_range(0..inputs.len())] ^ random.random::<bool>());
         let product = builder.all(factors);
         outputs[term % 3] = builder.xor(outputs[term % 3], product);
     }
@@ -78,13 +95,21 @@ pub fn long_automaton(terms: usize) -> Circuit {
 
 /// Scores with constants, repeats, inverses and a negative offset.
 pub fn random_classifier(inputs: usize, gates: usize, seed: u64) -> Circuit {
-    let (mut builder, mut signals): (_, Vec<Lit>) = (Builder::new(inputs), (0..inputs).map(Lit::input).collect());
+    let (mut builder, mut signals): (_, Vec<Lit>) =
+        (Builder::new(inputs), (0..inputs).map(Lit::input).collect());
     add_gates(&mut builder, &mut signals, gates, seed);
     let mut outputs: Vec<Lit> = signals.iter().rev().take(18).copied().collect();
-    (outputs[1], outputs[3], outputs[7], outputs[8]) = (!outputs[0], Lit::TRUE, outputs[6], outputs[6]);
-    let scores = [-1, 0, 1].map(|offset| Score { name: format!("class {offset}"), bits: 6, offset });
-    let network =
-        Network { inputs: (0..inputs).map(|input| format!("x{input}")).collect(), head: Head::Scores(scores.into()) };
+    (outputs[1], outputs[3], outputs[7], outputs[8]) =
+        (!outputs[0], Lit::TRUE, outputs[6], outputs[6]);
+    let scores = [-1, 0, 1].map(|offset| Score {
+        name: format!("class {offset}"),
+        bits: 6,
+        offset,
+    });
+    let network = Network {
+        inputs: (0..inputs).map(|input| format!("x{input}")).collect(),
+        head: Head::Scores(scores.into()),
+    };
     Circuit::new(builder.finish(outputs), Ports::Network(network)).unwrap()
 }
 
@@ -109,8 +134,11 @@ impl Folder {
     }
 
     pub fn save(&self, name: &str, circuit: &Circuit) {
-        gatefold::formats::save(&Design::of_circuit(circuit.clone(), Default::default()).unwrap(), &self.path(name))
-            .unwrap();
+        gatefold::formats::save(
+            &Design::of_circuit(circuit.clone(), Default::default()).unwrap(),
+            &self.path(name),
+        )
+        .unwrap();
     }
 
     pub fn load(&self, name: &str) -> Design {
@@ -118,14 +146,23 @@ impl Folder {
     }
 
     pub fn write_array(&self, name: &str, shape: &[usize], values: &[u8]) {
-        write_npy(&Outputs::default().file(&self.path(name)).unwrap(), shape, values).unwrap();
+        write_npy(
+            &Outputs::default().file(&self.path(name)).unwrap(),
+            shape,
+            values,
+        )
+        .unwrap();
     }
 
     /// Writes a `.npz` file of arrays, each given with its key and shape.
     pub fn write_archive(&self, name: &str, arrays: &[(&str, &[usize], &[u8])]) {
         let mut zip = zip::ZipWriter::new(std::fs::File::create(self.path(name)).unwrap());
         for (key, shape, values) in arrays {
-            zip.start_file(format!("{key}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
+            zip.start_file(
+                format!("{key}.npy"),
+                zip::write::SimpleFileOptions::default(),
+            )
+            .unwrap();
             write_npy_header::<u8>(&mut zip, shape).unwrap();
             std::io::Write::write_all(&mut zip, values).unwrap();
         }
@@ -135,11 +172,21 @@ impl Folder {
     /// Every plain file below the folder `name`, by its path there.
     pub fn contents(&self, name: &str) -> BTreeMap<String, Vec<u8>> {
         let mut contents = BTreeMap::new();
-        for entry in std::fs::read_dir(self.path(name)).unwrap().map(Result::unwrap) {
-            let (own, kind) = (entry.file_name().into_string().unwrap(), entry.file_type().unwrap());
+        for entry in std::fs::read_dir(self.path(name))
+            .unwrap()
+            .map(Result::unwrap)
+        {
+            let (own, kind) = (
+                entry.file_name().into_string().unwrap(),
+                entry.file_type().unwrap(),
+            );
             if kind.is_dir() && own != "cache" {
                 let inner = self.contents(entry.path().to_str().unwrap());
-                contents.extend(inner.into_iter().map(|(inner, bytes)| (format!("{own}/{inner}"), bytes)));
+                contents.extend(
+                    inner
+                        .into_iter()
+                        .map(|(inner, bytes)| (format!("{own}/{inner}"), bytes)),
+                );
             } else if kind.is_file() {
                 contents.insert(own, std::fs::read(entry.path()).unwrap());
             }
@@ -154,7 +201,10 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gatefold"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("XDG_CACHE_HOME", self.path("cache"));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 
@@ -162,8 +212,13 @@ impl Folder {
     #[track_caller]
     pub fn exits(&self, status: i32, arguments: &str) -> Value {
         let output = self.command(arguments).arg("--json").output().unwrap();
-        let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(status), "gatefold {arguments}\n{said}");
+        let said =
+            String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "gatefold {arguments}\n{said}"
+        );
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
@@ -176,7 +231,10 @@ impl Folder {
     #[track_caller]
     pub fn refuses(&self, arguments: &str, cause: &str) {
         let said = self.exits(2, arguments).to_string();
-        assert!(said.contains(cause), "gatefold {arguments} said {said}, without `{cause}`");
+        assert!(
+            said.contains(cause),
+            "gatefold {arguments} said {said}, without `{cause}`"
+        );
     }
 
     /// Runs a shell script, which must succeed, with gatefold on the path.
@@ -184,7 +242,10 @@ impl Folder {
     pub fn shell(&self, script: &str) -> String {
         let path = format!(
             "{}:{}",
-            Path::new(env!("CARGO_BIN_EXE_gatefold")).parent().unwrap().display(),
+            Path::new(env!("CARGO_BIN_EXE_gatefold"))
+                .parent()
+                .unwrap()
+                .display(),
             std::env::var("PATH").unwrap()
         );
         let mut shell = Command::new("bash");
@@ -195,14 +256,21 @@ impl Folder {
             .env("XDG_CACHE_HOME", self.path("cache"));
         let output = shell.output().unwrap();
         let said = String::from_utf8_lossy(&output.stdout).into_owned();
-        assert!(output.status.success(), "{script}\n{said}{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{script}\n{said}{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         said
     }
 }
 
 /// The status of the check whose name starts with `name`.
 pub fn status<'a>(summary: &'a Value, name: &str) -> &'a str {
-    let check =
-        summary["checks"].as_array().unwrap().iter().find(|check| check["name"].as_str().unwrap().starts_with(name));
+    let check = summary["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|check| check["name"].as_str().unwrap().starts_with(name));
     check.unwrap()["status"].as_str().unwrap()
 }

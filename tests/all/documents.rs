@@ -5,7 +5,10 @@ use std::path::Path;
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
-    text.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+    text.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().into())
+        .collect()
 }
 
 fn follow(page: &str) -> Folder {
@@ -17,7 +20,13 @@ fn follow(page: &str) -> Folder {
 
 #[test]
 fn pages_that_need_only_gatefold() {
-    for page in ["README.md", "docs/recipes.md", "docs/non-uniform.md", "docs/classifiers.md", "docs/patterns.md"] {
+    for page in [
+        "README.md",
+        "docs/recipes.md",
+        "docs/non-uniform.md",
+        "docs/classifiers.md",
+        "docs/patterns.md",
+    ] {
         follow(page);
     }
 }

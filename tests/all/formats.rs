@@ -22,10 +22,20 @@ proptest! {
 
 #[test]
 fn rules_in_every_spelling() {
-    for spelling in ["B36/S23", "b36/s23", "23/36", "S23/B36", "B36S23", "B36_S23", " B63/S32 "] {
+    for spelling in [
+        "B36/S23",
+        "b36/s23",
+        "23/36",
+        "S23/B36",
+        "B36S23",
+        "B36_S23",
+        " B63/S32 ",
+    ] {
         assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), "B36/S23");
     }
-    for wrong in ["B9/S23", "B3/S23/4", "B2a/S23", "B3/S23H", "W", "W-1", "life"] {
+    for wrong in [
+        "B9/S23", "B3/S23/4", "B2a/S23", "B3/S23H", "W", "W-1", "life",
+    ] {
         assert!(wrong.parse::<Rule>().is_err(), "{wrong}");
     }
 }
@@ -35,7 +45,10 @@ fn a_glider_in_every_form() {
     let folder = Folder::new();
     let forms = [
         ("a.rle", "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!"),
-        ("b.RLE", "\u{feff}#N Glider\r\n#C a comment\r\n\r\nX=3,Y=3,Rule=23/3\r\nbo$2b\r\no$3o! and a remark"),
+        (
+            "b.RLE",
+            "\u{feff}#N Glider\r\n#C a comment\r\n\r\nX=3,Y=3,Rule=23/3\r\nbo$2b\r\no$3o! and a remark",
+        ),
         ("c.rle", "bob$bbo$ooo!"),
         ("d.cells", "!Name: Glider\n.O\n..O\nOOO\n\n"),
         ("f.lif", "#Life 1.05\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n"),
@@ -44,18 +57,32 @@ fn a_glider_in_every_form() {
     ];
     for (name, text) in forms {
         folder.write(name, text);
-        folder.run(&format!("run B3/S23 --init {name} --size 7x7 --steps 4 -o end.rle"));
-        assert_eq!(folder.text("end.rle"), "x = 7, y = 7, rule = B3/S23:T7,7\n3$4bo$5bo$3b3o!\n", "{name}");
+        folder.run(&format!(
+            "run B3/S23 --init {name} --size 7x7 --steps 4 -o end.rle"
+        ));
+        assert_eq!(
+            folder.text("end.rle"),
+            "x = 7, y = 7, rule = B3/S23:T7,7\n3$4bo$5bo$3b3o!\n",
+            "{name}"
+        );
     }
     folder.refuses("run B36/S23 --init a.rle", "is for the rule B3/S23");
-    folder.refuses("run B3/S23 --init a.rle --size 2x9", "the pattern is 3×3 cells");
-    folder.refuses("run B3/S23 --init end.rle --boundary zero", "names a 7×7 grid");
+    folder.refuses(
+        "run B3/S23 --init a.rle --size 2x9",
+        "the pattern is 3×3 cells",
+    );
+    folder.refuses(
+        "run B3/S23 --init end.rle --boundary zero",
+        "names a 7×7 grid",
+    );
 }
 
 #[test]
 fn a_narrow_data_frame_loses_its_index_and_header() {
-    let (size, values) =
-        gatefold::formats::sheet::Sheet::parse(",0,1\n0,1,1\n1,0,1\n").unwrap().small_numbers(1).unwrap();
+    let (size, values) = gatefold::formats::sheet::Sheet::parse(",0,1\n0,1,1\n1,0,1\n")
+        .unwrap()
+        .small_numbers(1)
+        .unwrap();
     assert_eq!((size.width, size.height, values), (2, 2, vec![1, 1, 0, 1]));
 }
 
@@ -64,7 +91,13 @@ pub fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
         "{{'descr': '{descr}', 'fortran_order': {}, 'shape': {shape}, }}\n",
         if fortran { "True" } else { "False" }
     );
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    [
+        b"\x93NUMPY\x01\x00",
+        &(header.len() as u16).to_le_bytes()[..],
+        header.as_bytes(),
+        data,
+    ]
+    .concat()
 }
 
 #[test]
@@ -79,14 +112,24 @@ fn arrays_of_any_type_and_order() {
     ];
     for (descr, one) in ones {
         for (fortran, order) in [(false, [1, 1, 0, 0, 0, 1]), (true, [1, 0, 1, 0, 0, 1])] {
-            let data: Vec<u8> = order.iter().flat_map(|bit| one.iter().map(move |byte| byte * bit)).collect();
+            let data: Vec<u8> = order
+                .iter()
+                .flat_map(|bit| one.iter().map(move |byte| byte * bit))
+                .collect();
             assert_eq!(
-                Array::from_npy(npy(descr, fortran, "(2, 3)", &data)).unwrap().into_small(1).unwrap(),
+                Array::from_npy(npy(descr, fortran, "(2, 3)", &data))
+                    .unwrap()
+                    .into_small(1)
+                    .unwrap(),
                 [1, 1, 0, 0, 0, 1]
             );
         }
     }
-    for shape in ["(4000000000, 4000000000, 4000000000)", "(99999999999,)", "((((((((((1))))))))))"] {
+    for shape in [
+        "(4000000000, 4000000000, 4000000000)",
+        "(99999999999,)",
+        "((((((((((1))))))))))",
+    ] {
         assert!(Array::from_npy(npy("|u1", false, shape, &[0])).is_err());
     }
 }
@@ -94,7 +137,12 @@ fn arrays_of_any_type_and_order() {
 #[test]
 fn pictures_of_any_colour_type() {
     use image::{DynamicImage, RgbaImage};
-    let pixels = [[0, 0, 0, 255], [255, 255, 255, 255], [0, 0, 0, 0], [40, 40, 40, 255]];
+    let pixels = [
+        [0, 0, 0, 255],
+        [255, 255, 255, 255],
+        [0, 0, 0, 0],
+        [40, 40, 40, 255],
+    ];
     let picture = DynamicImage::from(RgbaImage::from_raw(4, 1, pixels.concat()).unwrap());
     for (form, third) in [
         (picture.to_rgba16().into(), 0),
@@ -103,7 +151,10 @@ fn pictures_of_any_colour_type() {
     ] {
         let mut png = std::io::Cursor::new(Vec::new());
         form.write_to(&mut png, image::ImageFormat::Png).unwrap();
-        assert_eq!(picture::read_png(png.get_ref(), None).unwrap().values, [1, 0, third, 1]);
+        assert_eq!(
+            picture::read_png(png.get_ref(), None).unwrap().values,
+            [1, 0, third, 1]
+        );
     }
 }
 
@@ -115,12 +166,20 @@ fn netlists_as_other_tools_write_them() {
     .unwrap();
     let by_assigns = "`timescale 1ns/1ps\n(* top *) module m(a, b, c, y); input a, b; input c; output y; wire [1:0] \\t.0 ;\n\
         assign y = \\t.0 [1] ? 1'b0 : \\t.0 [0]; /* late */ assign \\t.0 = {c, ~(a ~^ b)};\nendmodule";
-    assert_eq!(equivalent(&by_rows.circuit, &verilog::parse(by_assigns).unwrap()).unwrap(), Verdict::Proved);
+    assert_eq!(
+        equivalent(&by_rows.circuit, &verilog::parse(by_assigns).unwrap()).unwrap(),
+        Verdict::Proved
+    );
     for (body, cause) in [
         (".names y t\n1 1\n.names t y\n1 1", "is part of a cycle"),
         (".names lost y\n1 1", "`lost` is read"),
         (".latch a y 0", "`y` is a latch"),
     ] {
-        assert!(blif::parse(&format!(".inputs a\n.outputs y\n{body}\n.end")).unwrap_err().to_string().contains(cause));
+        assert!(
+            blif::parse(&format!(".inputs a\n.outputs y\n{body}\n.end"))
+                .unwrap_err()
+                .to_string()
+                .contains(cause)
+        );
     }
 }

@@ -1,7 +1,9 @@
 use crate::common::*;
 
 fn simulates_and_lints(folder: &Folder, source: &str, options: &str) {
-    folder.run(&format!("emit {source} --to verilog --effort low {options} -o hdl"));
+    folder.run(&format!(
+        "emit {source} --to verilog --effort low {options} -o hdl"
+    ));
     let checks = folder.run(&format!("verify {source} hdl"));
     assert_eq!(status(&checks, "Verilog, simulated"), "passed");
     folder.shell("files=$(ls hdl/*.v | grep -v _tb); verilator --lint-only -Wall $files; yosys -q -e . -p 'hierarchy -check -auto-top' $files; rm -r hdl");
@@ -20,20 +22,44 @@ fn every_architecture_matches_the_model_and_is_clean() {
         ("wide.json", "--size 5x4 --boundary zero --lut 6"),
         ("wide.json", "--size 3x3 --board --prefix first_"),
         ("wide.json", "--size 4x3 --board --arch frame --init seed"),
-        ("wide.json", "--size 2x1 --arch stream --boundary zero --ticks 5"),
-        ("B0/S8", "--size 24x5 --arch stream --boundary zero --lanes 8 --ticks 3"),
+        (
+            "wide.json",
+            "--size 2x1 --arch stream --boundary zero --ticks 5",
+        ),
+        (
+            "B0/S8",
+            "--size 24x5 --arch stream --boundary zero --lanes 8 --ticks 3",
+        ),
         ("B36/S23", "--size 8x3 --arch frame --lanes 2 --ticks 5"),
-        ("B36/S23", "--size 8x5 --arch frame --lanes 4 --ticks 2 --boundary zero"),
+        (
+            "B36/S23",
+            "--size 8x5 --arch frame --lanes 4 --ticks 2 --boundary zero",
+        ),
         ("checkerboard.json", "--size 16x16"),
-        ("checkerboard.json", "--size 7x6 --update-probability 0.6 --seed 4"),
-        ("checkerboard.json", "--size 6x6 --updates port --read-visible"),
+        (
+            "checkerboard.json",
+            "--size 7x6 --update-probability 0.6 --seed 4",
+        ),
+        (
+            "checkerboard.json",
+            "--size 6x6 --updates port --read-visible",
+        ),
         ("checkerboard.json", "--size 4x4 --read-visible --board"),
-        ("checkerboard.json", "--size 23x19 --update-probability 0.6 --read-visible"),
+        (
+            "checkerboard.json",
+            "--size 23x19 --update-probability 0.6 --read-visible",
+        ),
         ("W30,90,110", "--size 12 --alloc random"),
         ("W30,90,110", "--size 12 --alloc shifting --boundary zero"),
         ("B3/S23,B0/S1", "--size 5x5 --alloc random --load-rules"),
-        ("W30,90", "--size 1003 --alloc random --init seed --update-probability 0.5"),
-        ("wide.json", "--size 128x60 --arch frame --lanes 16 --init seed --prefix large_"),
+        (
+            "W30,90",
+            "--size 1003 --alloc random --init seed --update-probability 0.5",
+        ),
+        (
+            "wide.json",
+            "--size 128x60 --arch frame --lanes 16 --init seed --prefix large_",
+        ),
         ("scores.json", "--pipeline 0"),
         ("scores.json", "--pipeline 40 --goal depth"),
         ("rings.json", ""),
@@ -46,8 +72,14 @@ fn every_architecture_matches_the_model_and_is_clean() {
 #[ignore = "needs Icarus Verilog"]
 fn the_lizard_grows_in_hardware() {
     let folder = Folder::new();
-    assert_eq!(status(&folder.run("build lizard -o out"), "Verilog, simulated"), "passed");
-    assert_eq!(folder.run("run out/circuit.json --size 40x40")["wrong"][0], 0);
+    assert_eq!(
+        status(&folder.run("build lizard -o out"), "Verilog, simulated"),
+        "passed"
+    );
+    assert_eq!(
+        folder.run("run out/circuit.json --size 40x40")["wrong"][0],
+        0
+    );
 }
 
 #[test]
@@ -57,14 +89,22 @@ fn names_stay_text() {
     let name = "\"*/</script><b>\\\n);endmodule`x\u{202e}";
     let quoted = format!("\"{}\"", name.replace('"', "\"\""));
     let rows: String = (0..40)
-        .map(|row| format!("{},{},{}\n", row % 4, row % 3, if row % 4 < 2 { &quoted } else { "module" }))
+        .map(|row| {
+            format!(
+                "{},{},{}\n",
+                row % 4,
+                row % 3,
+                if row % 4 < 2 { &quoted } else { "module" }
+            )
+        })
         .collect();
     folder.write("rows.csv", format!("{quoted},wire,class\n{rows}"));
     folder.write("small.toml", "kind = 'classifier'\n[task]\ndata = 'rows.csv'\n[classifier]\nlayers = [8]\nsteps = 40\n[training]\npass_logit = 1");
     folder.run("build small.toml -o out");
     simulates_and_lints(&folder, "out/model.json", "");
     assert!(
-        !folder.shell("dot -Tsvg out/circuit.dot").contains("<b>") && !folder.text("out/report.html").contains("<b>")
+        !folder.shell("dot -Tsvg out/circuit.dot").contains("<b>")
+            && !folder.text("out/report.html").contains("<b>")
     );
 }
 
@@ -80,18 +120,52 @@ fn synthesis_gives_bitstreams_and_honest_figures() {
     );
     assert_eq!(status(&life, "Verilog, after Yosys"), "passed");
     folder.write("life/board.bin", "");
-    assert_eq!(status(&folder.exits(1, "verify B3/S23 life"), "files"), "failed");
+    assert_eq!(
+        status(&folder.exits(1, "verify B3/S23 life"), "files"),
+        "failed"
+    );
     let unpinned = folder.run("synth W30 --size 4 --bare -o bare");
-    assert!(unpinned["fmax_mhz"].is_number() && folder.contents("bare").keys().all(|name| !name.ends_with(".bin")));
-    folder.write("mine.pcf", "set_io clk J3\nset_io step B5\nset_io shift B4\nset_io din A2\nset_io dout A1\n");
-    assert_eq!(folder.run("synth W30 --size 4 --bare --pins mine.pcf -o bare")["bitstream"], "grid.bin");
+    assert!(
+        unpinned["fmax_mhz"].is_number()
+            && folder
+                .contents("bare")
+                .keys()
+                .all(|name| !name.ends_with(".bin"))
+    );
+    folder.write(
+        "mine.pcf",
+        "set_io clk J3\nset_io step B5\nset_io shift B4\nset_io din A2\nset_io dout A1\n",
+    );
+    assert_eq!(
+        folder.run("synth W30 --size 4 --bare --pins mine.pcf -o bare")["bitstream"],
+        "grid.bin"
+    );
     let bare = folder.run("synth B3/S23 --size 16x16 --part xc7 -o xilinx");
     // Five a cell, and one that enables them all.
-    assert!((4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap()) && bare["flip_flops"] == 256, "{bare}");
-    assert!(folder.run("synth B3/S23 --size 64x48 --part up5k -o frame")["design"].as_str().unwrap().contains("frame"));
-    assert!(folder.exits(1, "synth B3/S23 --size 2000x2000 -o none").to_string().contains("more than the chip's"));
+    assert!(
+        (4 * 256..=5 * 256 + 1).contains(&bare["luts"].as_u64().unwrap())
+            && bare["flip_flops"] == 256,
+        "{bare}"
+    );
+    assert!(
+        folder.run("synth B3/S23 --size 64x48 --part up5k -o frame")["design"]
+            .as_str()
+            .unwrap()
+            .contains("frame")
+    );
+    assert!(
+        folder
+            .exits(1, "synth B3/S23 --size 2000x2000 -o none")
+            .to_string()
+            .contains("more than the chip's")
+    );
     folder.save("scores.json", &random_classifier(25, 80, 3));
-    assert!(folder.run("synth scores.json --part ecp5 -o scores")["lut_shares"]["head"].as_u64().unwrap() > 0);
+    assert!(
+        folder.run("synth scores.json --part ecp5 -o scores")["lut_shares"]["head"]
+            .as_u64()
+            .unwrap()
+            > 0
+    );
 }
 
 #[test]
@@ -115,10 +189,19 @@ fn the_board_command_talks_to_the_simulated_pins() {
         .unwrap();
     let port = slave.name().unwrap();
     drop(slave);
-    let outputs = ["--init random --seed 3 --steps 2", "--steps 300 -o board.npy"]
-        .map(|options| folder.command(&format!("board {port} --timeout 20 {options}")).output());
+    let outputs = [
+        "--init random --seed 3 --steps 2",
+        "--steps 300 -o board.npy",
+    ]
+    .map(|options| {
+        folder
+            .command(&format!("board {port} --timeout 20 {options}"))
+            .output()
+    });
     board.kill().and_then(|()| board.wait()).unwrap();
-    outputs.iter().for_each(|output| assert!(output.as_ref().unwrap().status.success(), "{output:?}"));
+    outputs
+        .iter()
+        .for_each(|output| assert!(output.as_ref().unwrap().status.success(), "{output:?}"));
     folder.run("run wide.json --size 5x4 --seed 3 --steps 302 -o software.npy");
     assert_eq!(folder.array("board.npy"), folder.array("software.npy"));
 }

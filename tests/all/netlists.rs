@@ -14,19 +14,30 @@ fn the_top_model_is_flattened() {
     let folder = Folder::new();
     folder.write("and.blif", AND);
     let not = ".model not\n.inputs i\n.outputs o\n.names i o\n0 1\n.end\n";
-    let nor =
-        ".model nor\n.inputs a b\n.outputs y\n.names a b t\n00 1\n.subckt not i=t o=u\n.subckt not i=u o=y\n.end\n";
+    let nor = ".model nor\n.inputs a b\n.outputs y\n.names a b t\n00 1\n.subckt not i=t o=u\n.subckt not i=u o=y\n.end\n";
     let design = ".model design\n.inputs a b\n.outputs y\n.wire_load_slope 0.1\n.default_input_drive 1 1\n\
                   .subckt not i=a o=t\n.subckt nor a=t b=b y=y\n.exdc\n.names a y\n1 1\n.end\n";
-    for text in [format!("{not}{design}{nor}"), format!("{not}.model top\n{AND}")] {
+    for text in [
+        format!("{not}{design}{nor}"),
+        format!("{not}.model top\n{AND}"),
+    ] {
         folder.write("design.blif", text);
         folder.run("verify and.blif design.blif");
     }
     for (text, cause) in [
-        (format!("{not}.model other\n{AND}"), "could each be the design"),
+        (
+            format!("{not}.model other\n{AND}"),
+            "could each be the design",
+        ),
         (format!("{not}{design}"), "no model `nor`"),
-        (format!("{not}{nor}{}", design.replace("b=b", "c=b")), "no port `c`"),
-        (format!("{design}{nor}{}", not.replace(".end", ".subckt not\n.end")), "holds itself"),
+        (
+            format!("{not}{nor}{}", design.replace("b=b", "c=b")),
+            "no port `c`",
+        ),
+        (
+            format!("{design}{nor}{}", not.replace(".end", ".subckt not\n.end")),
+            "holds itself",
+        ),
     ] {
         folder.write("design.blif", text);
         folder.refuses("stats design.blif", cause);
@@ -41,11 +52,24 @@ fn a_classifier_stays_one_in_a_netlist() {
     folder.run("train classifier --iterations 50 -o rings.json");
     folder.write_array("rings.npy", &[4, 2], &[30, 30, 1, 60, 40, 15, 20, 31]);
     for name in ["scores", "rings"] {
-        folder.run(&format!("predict {name}.json --inputs {name}.npy -o wanted.csv"));
-        for command in ["emit --to blif -o n.blif", "emit --to aiger -o n.aig", "opt --effort low -o n.aag"] {
+        folder.run(&format!(
+            "predict {name}.json --inputs {name}.npy -o wanted.csv"
+        ));
+        for command in [
+            "emit --to blif -o n.blif",
+            "emit --to aiger -o n.aig",
+            "opt --effort low -o n.aag",
+        ] {
             folder.run(&format!("{command} {name}.json"));
-            folder.run(&format!("predict {} --inputs {name}.npy -o found.csv", command.rsplit(' ').next().unwrap()));
-            assert_eq!(folder.text("found.csv"), folder.text("wanted.csv"), "{command}");
+            folder.run(&format!(
+                "predict {} --inputs {name}.npy -o found.csv",
+                command.rsplit(' ').next().unwrap()
+            ));
+            assert_eq!(
+                folder.text("found.csv"),
+                folder.text("wanted.csv"),
+                "{command}"
+            );
         }
     }
 }
@@ -54,7 +78,16 @@ fn a_classifier_stays_one_in_a_netlist() {
 fn a_netlist_keeps_the_number_of_rules() {
     let folder = Folder::new();
     folder.run("emit W30,90,110 --to blif -o rules.blif");
-    assert_eq!(folder.load("rules.blif").circuit.ports().automaton().unwrap().rules, 3);
+    assert_eq!(
+        folder
+            .load("rules.blif")
+            .circuit
+            .ports()
+            .automaton()
+            .unwrap()
+            .rules,
+        3
+    );
 }
 
 #[test]
@@ -64,15 +97,26 @@ fn constants_have_their_width_and_the_rest_asks_for_yosys() {
         "a.v",
         "module m(input a, b, output [3:0] y); assign y[3:1] = 0; assign y[0] = (~a | 0) ? a & !b : 1; endmodule",
     );
-    folder.write("a.blif", AND.replace("outputs y", "outputs y p q r\n.names p\n.names q\n.names r"));
+    folder.write(
+        "a.blif",
+        AND.replace("outputs y", "outputs y p q r\n.names p\n.names q\n.names r"),
+    );
     assert!(without_tools(&folder, "verify a.v a.blif").status.success());
-    folder.write("sum.v", "module m(input a, b, output [1:0] y);\nassign y = a + b; endmodule");
+    folder.write(
+        "sum.v",
+        "module m(input a, b, output [1:0] y);\nassign y = a + b; endmodule",
+    );
     let said = String::from_utf8(without_tools(&folder, "stats sum.v").stderr).unwrap();
-    assert!(said.contains("line 2: `+`") && said.contains("apt-get install yosys"), "{said}");
+    assert!(
+        said.contains("line 2: `+`") && said.contains("apt-get install yosys"),
+        "{said}"
+    );
 }
 
 fn expression(random: &mut impl RngExt, depth: usize) -> String {
-    let leaves = ["a", "b", "b[1]", "c", "c[2:1]", "0", "1", "6", "2'b10", "4'hc"];
+    let leaves = [
+        "a", "b", "b[1]", "c", "c[2:1]", "0", "1", "6", "2'b10", "4'hc",
+    ];
     if depth == 0 {
         return leaves[random.random_range(0..leaves.len())].into();
     }
@@ -95,8 +139,16 @@ fn expression(random: &mut impl RngExt, depth: usize) -> String {
 #[ignore = "needs Yosys"]
 fn expressions_mean_what_they_mean_to_yosys() {
     let (folder, mut random) = (Folder::new(), random(5));
-    let assignments: String =
-        (0..300).map(|n| format!("assign y[{}:{}] = {};\n", 5 * n + 4, 5 * n, expression(&mut random, 4))).collect();
+    let assignments: String = (0..300)
+        .map(|n| {
+            format!(
+                "assign y[{}:{}] = {};\n",
+                5 * n + 4,
+                5 * n,
+                expression(&mut random, 4)
+            )
+        })
+        .collect();
     folder.write(
         "a.v",
         format!("module m(input a, input [1:0] b, input [2:0] c, output [1499:0] y);\n{assignments}endmodule\n"),
@@ -128,15 +180,24 @@ fn other_verilog_goes_through_yosys() {
         folder.shell("gatefold verify and.blif 'a b.v'");
     }
     for (name, sum) in [("own.v", ""), ("other.v", "+ 0")] {
-        folder.write(name, format!("module m(input [0:2] a, output [0:2] y); assign y = (a & 3) {sum}; endmodule"));
+        folder.write(
+            name,
+            format!("module m(input [0:2] a, output [0:2] y); assign y = (a & 3) {sum}; endmodule"),
+        );
     }
-    assert_eq!(folder.load("own.v").circuit.ports(), folder.load("other.v").circuit.ports());
+    assert_eq!(
+        folder.load("own.v").circuit.ports(),
+        folder.load("other.v").circuit.ports()
+    );
     for (body, cause) in [
         ("output y); wire w = a + w; assign y = w;", "loop"),
         ("output reg y); always @(posedge a) y <= b;", "register"),
         ("output reg y); always @* if (a) y = b;", "latch"),
         ("output y); wire lost; assign y = a + lost;", "lost"),
-        ("output y); assign y = a; endmodule module other(input p, output q); assign q = p;", "could each be"),
+        (
+            "output y); assign y = a; endmodule module other(input p, output q); assign q = p;",
+            "could each be",
+        ),
     ] {
         folder.write("a.v", format!("module m(input a, b, {body} endmodule\n"));
         folder.refuses("stats a.v", cause);
@@ -146,7 +207,9 @@ fn other_verilog_goes_through_yosys() {
 #[test]
 fn a_checkpoint_gives_its_setting_or_needs_a_boundary() {
     let folder = Folder::new();
-    let pass_first = (0..16).map(|function| u8::from(function == 3)).collect::<Vec<u8>>();
+    let pass_first = (0..16)
+        .map(|function| u8::from(function == 3))
+        .collect::<Vec<u8>>();
     let mut arrays: Vec<(&str, &[usize], &[u8])> = vec![
         ("perceive.0.logits", &[1, 16], &pass_first),
         ("perceive.0.a", &[1], &[3]),
@@ -157,7 +220,12 @@ fn a_checkpoint_gives_its_setting_or_needs_a_boundary() {
     ];
     folder.write_archive("bare.npz", &arrays);
     folder.run("opt bare.npz -o bare.json");
-    for arguments in ["run bare.npz", "run bare.json", "build bare.npz -o out", "emit bare.npz --to rust -o k.rs"] {
+    for arguments in [
+        "run bare.npz",
+        "run bare.json",
+        "build bare.npz -o out",
+        "emit bare.npz --to rust -o k.rs",
+    ] {
         folder.refuses(arguments, "--boundary");
     }
     folder.run("run bare.npz --boundary zero");

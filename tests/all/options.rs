@@ -10,7 +10,8 @@ const VALUES: &str = "alloc=random alloc-per=sample any-range any-rule arch=fram
     shard=2/2 shifting show=1 size=8x1 soft steps=3 target=dot.cells task=hold test=table.csv test-labels=labels.npy \
     ticks=2 time-limit=0 update-probability=0.5 updates=port view=summary visible=1";
 /// Options that permit something, or set how hard to try, and so need not change a result.
-const SETTINGS: &str = "any-range classes conflicts effort force goal help json output resume seed threads time-limit";
+const SETTINGS: &str =
+    "any-range classes conflicts effort force goal help json output resume seed threads time-limit";
 
 const COMMANDS: [&str; 25] = [
     "emit two.json --to rust -o k.rs",
@@ -46,25 +47,46 @@ fn with_inputs() -> Folder {
     folder.save("scores.json", &random_classifier(8, 20, 1));
     folder.write(
         "table.csv",
-        format!("a,b,class\n{}", (0..40).map(|n| format!("{},{n},{}\n", n % 3, n % 2)).collect::<String>()),
+        format!(
+            "a,b,class\n{}",
+            (0..40)
+                .map(|n| format!("{},{n},{}\n", n % 3, n % 2))
+                .collect::<String>()
+        ),
     );
     folder.write_array("labels.npy", &[40], &random_bits(40, 1));
     folder.write("points.csv", "x,y\n1,2\n");
     folder.write("dot.cells", "...\n.O.\n...");
     folder.write("truth.csv", "p,q,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
-    folder.write("truth.toml", "kind = 'table'\n[task]\ndata = 'truth.csv'\n[training]\nprune_rounds = 1\n");
+    folder.write(
+        "truth.toml",
+        "kind = 'table'\n[task]\ndata = 'truth.csv'\n[training]\nprune_rounds = 1\n",
+    );
     folder.run("train classifier --iterations 1 -o rings.json");
-    folder.run("run W30,90 --alloc random --size 16 --samples 4 --steps 9 --history -o diagram.npy");
+    folder
+        .run("run W30,90 --alloc random --size 16 --samples 4 --steps 9 --history -o diagram.npy");
     folder
 }
 
-/// All that a command says and writes, but for times and the manifest's echo of the options. Nothing if it refuses.
+/// All that a command says and writes, but for times and the manifest's echo of the options.
+/// Nothing if it refuses.
 fn result(inputs: &Folder, arguments: &str) -> Option<String> {
     let folder = Folder::new();
-    inputs.contents("").iter().for_each(|(name, contents)| folder.write(name, contents));
-    let output = folder.command(arguments).arg("--json").env("PATH", "").output().unwrap();
+    inputs
+        .contents("")
+        .iter()
+        .for_each(|(name, contents)| folder.write(name, contents));
+    let output = folder
+        .command(arguments)
+        .arg("--json")
+        .env("PATH", "")
+        .output()
+        .unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
-    let said: String = said.lines().filter(|line| !line.contains("second")).collect();
+    let said: String = said
+        .lines()
+        .filter(|line| !line.contains("second"))
+        .collect();
     let mut files = folder.contents("");
     files.retain(|name, _| !name.ends_with("gatefold.json") && !name.ends_with("report.html"));
     assert!(matches!(output.status.code(), Some(0..=2)), "{arguments}");
@@ -76,18 +98,35 @@ fn every_option_changes_the_result_or_is_refused() {
     let inputs = with_inputs();
     let ignored = |command: &&str| {
         let plain = result(&inputs, command).unwrap_or_else(|| panic!("{command}"));
-        let help = inputs.shell(&format!("gatefold {} -h", command.split(' ').next().unwrap()));
-        let flags = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        let help = inputs.shell(&format!(
+            "gatefold {} -h",
+            command.split(' ').next().unwrap()
+        ));
+        let flags = help
+            .lines()
+            .filter(|line| line.trim_start().starts_with('-'));
         let flags = flags.filter_map(|line| line.split_once("--")?.1.split(' ').next());
-        let flags = flags
-            .filter(|flag| !SETTINGS.split(' ').any(|own| own == *flag) && !command.contains(&format!("--{flag} ")));
+        let flags = flags.filter(|flag| {
+            !SETTINGS.split(' ').any(|own| own == *flag) && !command.contains(&format!("--{flag} "))
+        });
         let with_value = |flag: &str| {
-            let option = VALUES.split(' ').find(|option| option.split('=').next() == Some(flag));
-            format!("{command} --{}", option.unwrap_or_else(|| panic!("--{flag} needs a value in this test")))
+            let option = VALUES
+                .split(' ')
+                .find(|option| option.split('=').next() == Some(flag));
+            format!(
+                "{command} --{}",
+                option.unwrap_or_else(|| panic!("--{flag} needs a value in this test"))
+            )
         };
-        flags.map(with_value).filter(|varied| result(&inputs, varied).as_ref() == Some(&plain)).collect::<Vec<_>>()
+        flags
+            .map(with_value)
+            .filter(|varied| result(&inputs, varied).as_ref() == Some(&plain))
+            .collect::<Vec<_>>()
     };
-    assert_eq!(COMMANDS.iter().flat_map(ignored).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        COMMANDS.iter().flat_map(ignored).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -102,7 +141,13 @@ fn a_name_promises_its_format() {
         "emit two.json --to rust -o k.v",
         "opt two.json -o o.v",
     ] {
-        folder.refuses(arguments, arguments.rsplit(' ').find(|word| word.contains('.') && *word != "m.json").unwrap());
+        folder.refuses(
+            arguments,
+            arguments
+                .rsplit(' ')
+                .find(|word| word.contains('.') && *word != "m.json")
+                .unwrap(),
+        );
     }
 }
 
@@ -112,13 +157,28 @@ fn a_key_of_a_recipe_takes_effect_or_is_refused() {
     folder.write("recipe.toml", "kind = 'classifier'\n[training]\nsteps = 7");
     assert_eq!(folder.run("train recipe.toml -o m.json")["steps"], 7);
     for (recipe, key) in [
-        ("kind = 'classifier'\n[training]\nattempts = 2", "training.attempts"),
-        ("kind = 'classifier'\n[classifier]\nlabel = 'a'", "need data"),
+        (
+            "kind = 'classifier'\n[training]\nattempts = 2",
+            "training.attempts",
+        ),
+        (
+            "kind = 'classifier'\n[classifier]\nlabel = 'a'",
+            "need data",
+        ),
         ("kind = 'nuca'\n[network]\nkernels = 2", "network.kernels"),
         ("kind = 'eca'\n[task]\nrule = 'W1'\nticks = 2", "task.ticks"),
-        ("kind = 'table'\n[classifier]\nthresholds = 2", "classifier.thresholds"),
-        ("[task]\nrule = 'B3/S23'\n[eca]\nmethod = '2024'", "eca.method"),
-        ("[task]\nrule = 'B3/S23'\n[network]\nchannels = 4", "channels"),
+        (
+            "kind = 'table'\n[classifier]\nthresholds = 2",
+            "classifier.thresholds",
+        ),
+        (
+            "[task]\nrule = 'B3/S23'\n[eca]\nmethod = '2024'",
+            "eca.method",
+        ),
+        (
+            "[task]\nrule = 'B3/S23'\n[network]\nchannels = 4",
+            "channels",
+        ),
         ("[task]\ndrawing = '#.'\ntile = true", "tile"),
     ] {
         folder.write("recipe.toml", recipe);

@@ -11,7 +11,10 @@ const MISS: &str = "life --paper --iterations 1";
 fn no_input_or_other_output_is_replaced_however_it_is_spelled() {
     let folder = Folder::new();
     folder.write("table.csv", TABLE);
-    folder.write("mine.toml", "kind = 'classifier'\n[task]\ndata = 'table.csv'\n");
+    folder.write(
+        "mine.toml",
+        "kind = 'classifier'\n[task]\ndata = 'table.csv'\n",
+    );
     folder.run("train mine.toml --iterations 1 -o model.json");
     folder.run("run W30 -o start.npy");
     folder.run("build W30 --size 4 -o out");
@@ -30,7 +33,10 @@ fn no_input_or_other_output_is_replaced_however_it_is_spelled() {
     ] {
         folder.refuses(arguments, "would replace the input");
     }
-    folder.refuses("train life -o dangling.json --plot new.svg", "also the output");
+    folder.refuses(
+        "train life -o dangling.json --plot new.svg",
+        "also the output",
+    );
     assert!(folder.contents("") == before);
 }
 
@@ -53,8 +59,20 @@ fn a_file_that_the_user_did_not_name_needs_force() {
 
         folder.run(&format!("{arguments} --force"));
         // What gatefold wrote is replaced without a flag, until it is edited.
-        folder.run(&arguments.replace("W30", "W30,90 ").replace(" 2 ", " 3 ").replace("eca", "eca --rule W9"));
-        folder.write(theirs, [std::fs::read(folder.path(theirs)).unwrap(), b"edited".into()].concat());
+        folder.run(
+            &arguments
+                .replace("W30", "W30,90 ")
+                .replace(" 2 ", " 3 ")
+                .replace("eca", "eca --rule W9"),
+        );
+        folder.write(
+            theirs,
+            [
+                std::fs::read(folder.path(theirs)).unwrap(),
+                b"edited".into(),
+            ]
+            .concat(),
+        );
         folder.refuses(arguments, "--force");
     }
 }
@@ -66,11 +84,19 @@ fn a_miss_leaves_a_better_model_and_a_whole_build() {
     folder.run("build life --size 4x4 --effort low -o out");
     let (model, built) = (folder.text("model.json"), folder.contents("out"));
     for _ in 0..2 {
-        assert_eq!(folder.exits(1, &format!("train {MISS} -o model.json"))["saved"]["model"], "model.missed.json");
+        assert_eq!(
+            folder.exits(1, &format!("train {MISS} -o model.json"))["saved"]["model"],
+            "model.missed.json"
+        );
         folder.exits(1, &format!("build {MISS} -o out"));
     }
-    assert!(folder.text("model.json") == model && !folder.load("model.missed.json").record().unwrap().succeeded);
-    assert!(built.iter().all(|(name, contents)| name == "gatefold.json" || folder.contents("out")[name] == *contents));
+    assert!(
+        folder.text("model.json") == model
+            && !folder.load("model.missed.json").record().unwrap().succeeded
+    );
+    assert!(built.iter().all(
+        |(name, contents)| name == "gatefold.json" || folder.contents("out")[name] == *contents
+    ));
     folder.run("verify B3/S23 out");
 
     folder.exits(1, &format!("train {MISS} -o model.json --force"));
@@ -87,11 +113,24 @@ fn a_checkpoint_is_resumed_if_it_fits_and_kept_if_not() {
     let other = folder.run("train life --rule B36/S23 -o model.json");
     assert!(other["notices"].to_string().contains("it is kept"));
     folder.exits(1, "train life --seed 1 --time-limit 0 -o model.json");
-    assert!(folder.run("train life --seed 1 -o model.json")["notices"].to_string().contains("resuming"));
+    assert!(
+        folder.run("train life --seed 1 -o model.json")["notices"]
+            .to_string()
+            .contains("resuming")
+    );
     assert!(folder.text("model.json.checkpoint") == checkpoint);
 
-    assert!(folder.run("train life -o model.json")["notices"].to_string().contains("resuming"));
-    assert!(folder.contents("").keys().all(|name| !name.ends_with("checkpoint")));
+    assert!(
+        folder.run("train life -o model.json")["notices"]
+            .to_string()
+            .contains("resuming")
+    );
+    assert!(
+        folder
+            .contents("")
+            .keys()
+            .all(|name| !name.ends_with("checkpoint"))
+    );
 }
 
 #[test]
@@ -102,7 +141,10 @@ fn links_are_written_through_and_modes_stay() {
     folder.run("run W30 -o a.npy");
     folder.run("run W30 -o b.npy");
     assert_eq!(
-        folder.shell("find . -type l | wc -l; find store -perm 640").split_whitespace().collect::<Vec<_>>(),
+        folder
+            .shell("find . -type l | wc -l; find store -perm 640")
+            .split_whitespace()
+            .collect::<Vec<_>>(),
         ["2", "store/old.npy"]
     );
     assert_eq!(folder.array("store/old.npy"), folder.array("store/new.npy"));
@@ -114,8 +156,17 @@ fn links_are_written_through_and_modes_stay() {
 fn two_builds_at_once_leave_one_whole() {
     let folder = Folder::new();
     for _ in 0..3 {
-        folder.shell("gatefold build W30 --size 5 -o out & gatefold build W90,1 --size 4 -o out; wait $!");
-        let holds = |source: &str| folder.command(&format!("verify {source} out")).output().unwrap().status.success();
+        folder.shell(
+            "gatefold build W30 --size 5 -o out & gatefold build W90,1 --size 4 -o out; wait $!",
+        );
+        let holds = |source: &str| {
+            folder
+                .command(&format!("verify {source} out"))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        };
         assert!(holds("W30") != holds("W90,1"));
     }
 }
@@ -124,8 +175,14 @@ fn two_builds_at_once_leave_one_whole() {
 fn what_an_earlier_design_leaves_is_named() {
     let folder = Folder::new();
     folder.run("build eca --size 4 -o out");
-    assert_eq!(folder.run("build out/model.json --size 5 -o out")["left_over"], serde_json::json!([]));
-    assert_eq!(folder.run("build W30 --size 4 -o out")["left_over"][0], "model.json");
+    assert_eq!(
+        folder.run("build out/model.json --size 5 -o out")["left_over"],
+        serde_json::json!([])
+    );
+    assert_eq!(
+        folder.run("build W30 --size 4 -o out")["left_over"][0],
+        "model.json"
+    );
     for _ in 0..2 {
         folder.run("emit W30 --to verilog --prefix a_ -o both");
         folder.run("emit W90 --to verilog --prefix b_ -o both");

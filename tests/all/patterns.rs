@@ -9,11 +9,24 @@ use proptest::prelude::*;
 const GLIDER: &str = "bo$2bo$3o!";
 
 fn soup(size: Size, corner: Point, seed: u64) -> Plane {
-    Plane::of_states(&States { size, channels: 1, values: random_bits(size.cells(), seed) }, 0, corner, false).unwrap()
+    Plane::of_states(
+        &States {
+            size,
+            channels: 1,
+            values: random_bits(size.cells(), seed),
+        },
+        0,
+        corner,
+        false,
+    )
+    .unwrap()
 }
 
 fn population(folder: &Folder, name: &str) -> u64 {
-    Pattern::read(&folder.path(name)).unwrap().cells.population()
+    Pattern::read(&folder.path(name))
+        .unwrap()
+        .cells
+        .population()
 }
 
 proptest! {
@@ -56,15 +69,24 @@ proptest! {
 fn sleeping_tiles_threads_and_compiling_change_nothing() {
     let folder = Folder::new();
     folder.run("run B3/S23 --size 900x800 --steps 0 -o torus.rle");
-    folder.write("soup.rle", folder.text("torus.rle").replace(":T900,800", ""));
+    folder.write(
+        "soup.rle",
+        folder.text("torus.rle").replace(":T900,800", ""),
+    );
     folder.run("run B3/S23 --init soup.rle --size 1500x1400 --steps 299 -o dense.rle");
-    folder.run("run B3/S23 --init soup.rle --steps 299 --engine interpreter --threads 1 -o one.rle");
+    folder
+        .run("run B3/S23 --init soup.rle --steps 299 --engine interpreter --threads 1 -o one.rle");
     assert_eq!(
-        folder.run("run B3/S23 --init soup.rle --steps 299 --engine compiled --threads 3 -o three.rle")["engine"],
+        folder.run(
+            "run B3/S23 --init soup.rle --steps 299 --engine compiled --threads 3 -o three.rle"
+        )["engine"],
         "compiled"
     );
     assert!(folder.text("one.rle") == folder.text("three.rle"));
-    assert_eq!(population(&folder, "one.rle"), population(&folder, "dense.rle"));
+    assert_eq!(
+        population(&folder, "one.rle"),
+        population(&folder, "dense.rle")
+    );
 }
 
 #[test]
@@ -80,15 +102,32 @@ fn a_pattern_with_no_size_or_boundary_meets_no_edge() {
     folder.run("run B3/S23 --init glider.rle --steps 8 --history -o all.npy");
     let (shape, cells) = folder.array("all.npy");
     assert!(shape == [9, 5, 5] && cells.chunks(25).all(|state| state.iter().sum::<u8>() == 5));
-    assert_eq!(folder.run("run B3/S23 --init glider.rle --boundary wrap")["size"], "64x64");
+    assert_eq!(
+        folder.run("run B3/S23 --init glider.rle --boundary wrap")["size"],
+        "64x64"
+    );
 
     folder.write("blinker.cells", "OOO");
-    assert_eq!(folder.run("run B3/S23 --init blinker.cells --steps 1000000000001 --engine interpreter")["size"], "1x3");
+    assert_eq!(
+        folder.run("run B3/S23 --init blinker.cells --steps 1000000000001 --engine interpreter")["size"],
+        "1x3"
+    );
     // Rows and asynchronous runs get a grid that their signals cannot cross.
     folder.write("cell.rle", "o!");
     folder.run("run W254 --init cell.rle --steps 300 -o row.npy");
-    assert_eq!(folder.array("row.npy").1.iter().filter(|&&cell| cell == 1).count(), 601);
-    assert_eq!(folder.run("run B3/S23 --init cell.rle --steps 50 --update-probability 0.5")["size"], "101x101");
+    assert_eq!(
+        folder
+            .array("row.npy")
+            .1
+            .iter()
+            .filter(|&&cell| cell == 1)
+            .count(),
+        601
+    );
+    assert_eq!(
+        folder.run("run B3/S23 --init cell.rle --steps 50 --update-probability 0.5")["size"],
+        "101x101"
+    );
 }
 
 #[test]
@@ -96,34 +135,79 @@ fn rules_with_b0_are_stored_as_golly_stores_them() {
     let folder = Folder::new();
     let anti_life = "B0123478/S01234678";
     for grid in ["", ":T12,12", ":P12,12"] {
-        folder.write("start.rle", format!("x = 3, y = 3, rule = {anti_life}{grid}\n{GLIDER}"));
-        folder.run(&format!("run {anti_life} --init start.rle --steps 4 -o end.rle"));
+        folder.write(
+            "start.rle",
+            format!("x = 3, y = 3, rule = {anti_life}{grid}\n{GLIDER}"),
+        );
+        folder.run(&format!(
+            "run {anti_life} --init start.rle --steps 4 -o end.rle"
+        ));
         assert_eq!(population(&folder, "end.rle"), 5, "{grid}");
     }
-    folder.run(&format!("run {anti_life} --init end.rle --steps 0 -o true.npy"));
-    assert_eq!(folder.array("true.npy").1.iter().filter(|&&cell| cell == 0).count(), 5);
-    for (rule, boundary) in [("B03/S23", "wrap"), ("B03/S23", "zero"), (anti_life, "wrap"), (anti_life, "zero")] {
+    folder.run(&format!(
+        "run {anti_life} --init end.rle --steps 0 -o true.npy"
+    ));
+    assert_eq!(
+        folder
+            .array("true.npy")
+            .1
+            .iter()
+            .filter(|&&cell| cell == 0)
+            .count(),
+        5
+    );
+    for (rule, boundary) in [
+        ("B03/S23", "wrap"),
+        ("B03/S23", "zero"),
+        (anti_life, "wrap"),
+        (anti_life, "zero"),
+    ] {
         let grid = format!("--size 9x7 --boundary {boundary}");
         folder.run(&format!("run {rule} {grid} --steps 3 -o odd.rle"));
-        folder.run(&format!("run {rule} {grid} --init odd.rle --steps 2 -o resumed.npy"));
+        folder.run(&format!(
+            "run {rule} {grid} --init odd.rle --steps 2 -o resumed.npy"
+        ));
         folder.run(&format!("run {rule} {grid} --steps 5 -o direct.npy"));
-        assert_eq!(folder.array("resumed.npy"), folder.array("direct.npy"), "{rule} {boundary}");
+        assert_eq!(
+            folder.array("resumed.npy"),
+            folder.array("direct.npy"),
+            "{rule} {boundary}"
+        );
     }
 }
 
 #[test]
 fn other_rules_and_unstated_sizes() {
     let folder = Folder::new();
-    folder.write("corner.rle", format!("x = 0, y = 0, rule = B3/S23:P7,7\n{GLIDER}"));
+    folder.write(
+        "corner.rle",
+        format!("x = 0, y = 0, rule = B3/S23:P7,7\n{GLIDER}"),
+    );
     folder.run("run B3/S23 --init corner.rle --steps 0 -o same.rle");
-    assert!(folder.text("same.rle").ends_with(&format!(":P7,7\n{GLIDER}\n")));
-    folder.write("history.rle", "x = 3, y = 3, rule = LifeHistory\n.AB$D.C$2AE!");
+    assert!(
+        folder
+            .text("same.rle")
+            .ends_with(&format!(":P7,7\n{GLIDER}\n"))
+    );
+    folder.write(
+        "history.rle",
+        "x = 3, y = 3, rule = LifeHistory\n.AB$D.C$2AE!",
+    );
     assert_eq!(folder.run("run B3_S23 --init history.rle")["population"], 5);
-    folder.write("other.rle", format!("x = 3, y = 3, rule = B2-a/S12\n{GLIDER}"));
+    folder.write(
+        "other.rle",
+        format!("x = 3, y = 3, rule = B2-a/S12\n{GLIDER}"),
+    );
     folder.refuses("run B3/S23 --init other.rle", "--any-rule");
-    assert_eq!(folder.run("run B3/S23 --init other.rle --any-rule")["population"], 5);
+    assert_eq!(
+        folder.run("run B3/S23 --init other.rle --any-rule")["population"],
+        5
+    );
     folder.write("tree.mc", "[M2]\n#R B3/S23\n$.*$..*$***$\n4 0 1 1 0\n");
-    assert_eq!(folder.run("run B3/S23 --init tree.mc --steps 4")["population"], 10);
+    assert_eq!(
+        folder.run("run B3/S23 --init tree.mc --steps 4")["population"],
+        10
+    );
 }
 
 #[test]

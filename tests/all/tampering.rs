@@ -6,13 +6,20 @@ use proptest::prelude::*;
 use std::sync::LazyLock;
 
 /// Changes the first `from` after `after`, verifies, and expects the named checks to fail.
-fn caught(folder: &Folder, source: &str, (file, after, from, to): (&str, &str, &str, &str), checks: &[&str]) {
+fn caught(
+    folder: &Folder,
+    source: &str,
+    (file, after, from, to): (&str, &str, &str, &str),
+    checks: &[&str],
+) {
     let (file, original) = (format!("out/{file}"), folder.text(&format!("out/{file}")));
     let (before, rest) = original.split_at(original.find(after).unwrap());
     assert!(rest.contains(from), "{file} has no `{from}`");
     folder.write(&file, format!("{before}{}", rest.replacen(from, to, 1)));
     let summary = folder.exits(1, &format!("verify {source} out"));
-    checks.iter().for_each(|check| assert_eq!(status(&summary, check), "failed", "{file}: {check}"));
+    checks
+        .iter()
+        .for_each(|check| assert_eq!(status(&summary, check), "failed", "{file}: {check}"));
     folder.write(&file, original);
 }
 
@@ -21,25 +28,96 @@ fn in_files_that_need_no_simulator() {
     let folder = Folder::new();
     folder.run("build life --size 4x4 --c-abi -o out");
     folder.run("verify B3/S23 out");
-    assert!(folder.exits(1, "verify B36/S23 out").to_string().contains("counterexample"));
+    assert!(
+        folder
+            .exits(1, "verify B36/S23 out")
+            .to_string()
+            .contains("counterexample")
+    );
     for (change, checks) in [
-        (("circuit.json", "gates", "\"xor\"", "\"and\""), &["circuit equals", "circuit agrees"][..]),
-        (("model.json", "\"hard\"", "[6,", "[1,"), &["model.json"]),
-        (("kernel.rs", "mod avx512 {\n        use super::vectors", "::<0x96>", "::<0x69>"), &["kernel.rs, read"]),
-        (("kernel.rs", "macro_rules! two_input_gates", "= xor(", "= or("), &["kernel.rs, read", "kernel.rs, compiled"]),
-        (("kernel.rs", "pub unsafe fn join", "lanes << 1", "lanes << 2"), &["kernel.rs, compiled"]),
         (
-            ("kernel.rs", "macro_rules! two_input_gates", "store(at.out", "let v6=xor(v6, ONES);\nstore(at.out"),
+            ("circuit.json", "gates", "\"xor\"", "\"and\""),
+            &["circuit equals", "circuit agrees"][..],
+        ),
+        (("model.json", "\"hard\"", "[6,", "[1,"), &["model.json"]),
+        (
+            (
+                "kernel.rs",
+                "mod avx512 {\n        use super::vectors",
+                "::<0x96>",
+                "::<0x69>",
+            ),
             &["kernel.rs, read"],
         ),
-        (("kernel.rs", "macro_rules! two_input_gates", "store(at.out", "return;\nstore(at.out"), &["kernel.rs, read"]),
-        (("kernel.rs", "pub const WRAP", "true", "false"), &["kernel.rs, read"]),
-        (("kernel.rs", "fn gatefold_run", "width, height, steps", "height, width, steps"), &["kernel.rs, compiled"]),
-        (("circuit.json", "task", "wrap", "zero"), &["circuit equals"]),
-        (("hdl/rule_cell.v", "wire t0", " & ", " | "), &["Verilog, read"]),
-        (("hdl/rule_column.v", "wire t0", " ^ ", " | "), &["Verilog, read"]),
-        (("circuit.dot", "digraph", "label=XOR", "label=AND"), &["files"]),
-        (("report.html", "id=\"logic\"", "\"xor\"", "\"and\""), &["files"]),
+        (
+            (
+                "kernel.rs",
+                "macro_rules! two_input_gates",
+                "= xor(",
+                "= or(",
+            ),
+            &["kernel.rs, read", "kernel.rs, compiled"],
+        ),
+        (
+            (
+                "kernel.rs",
+                "pub unsafe fn join",
+                "lanes << 1",
+                "lanes << 2",
+            ),
+            &["kernel.rs, compiled"],
+        ),
+        (
+            (
+                "kernel.rs",
+                "macro_rules! two_input_gates",
+                "store(at.out",
+                "let v6=xor(v6, ONES);\nstore(at.out",
+            ),
+            &["kernel.rs, read"],
+        ),
+        (
+            (
+                "kernel.rs",
+                "macro_rules! two_input_gates",
+                "store(at.out",
+                "return;\nstore(at.out",
+            ),
+            &["kernel.rs, read"],
+        ),
+        (
+            ("kernel.rs", "pub const WRAP", "true", "false"),
+            &["kernel.rs, read"],
+        ),
+        (
+            (
+                "kernel.rs",
+                "fn gatefold_run",
+                "width, height, steps",
+                "height, width, steps",
+            ),
+            &["kernel.rs, compiled"],
+        ),
+        (
+            ("circuit.json", "task", "wrap", "zero"),
+            &["circuit equals"],
+        ),
+        (
+            ("hdl/rule_cell.v", "wire t0", " & ", " | "),
+            &["Verilog, read"],
+        ),
+        (
+            ("hdl/rule_column.v", "wire t0", " ^ ", " | "),
+            &["Verilog, read"],
+        ),
+        (
+            ("circuit.dot", "digraph", "label=XOR", "label=AND"),
+            &["files"],
+        ),
+        (
+            ("report.html", "id=\"logic\"", "\"xor\"", "\"and\""),
+            &["files"],
+        ),
     ] {
         caught(&folder, "B3/S23", change, checks);
     }
@@ -49,16 +127,31 @@ fn in_files_that_need_no_simulator() {
 fn where_random_inputs_never_reach() {
     let folder = Folder::new();
     let inputs: String = (0..48).map(|input| format!(" x{input}")).collect();
-    folder
-        .write("rare.blif", format!(".inputs{inputs}\n.outputs y\n.names{inputs} y\n{} 1\n.end\n", "0110".repeat(12)));
+    folder.write(
+        "rare.blif",
+        format!(
+            ".inputs{inputs}\n.outputs y\n.names{inputs} y\n{} 1\n.end\n",
+            "0110".repeat(12)
+        ),
+    );
     folder.run("build rare.blif -o out");
     caught(
         &folder,
         "rare.blif",
-        ("kernel.rs", "macro_rules! two_input_gates", "= and_not(", "= and("),
+        (
+            "kernel.rs",
+            "macro_rules! two_input_gates",
+            "= and_not(",
+            "= and(",
+        ),
         &["kernel.rs, read"],
     );
-    caught(&folder, "rare.blif", ("hdl/network_0.v", "wire t0", "~i", "i"), &["Verilog, read"]);
+    caught(
+        &folder,
+        "rare.blif",
+        ("hdl/network_0.v", "wire t0", "~i", "i"),
+        &["Verilog, read"],
+    );
 }
 
 #[test]
@@ -67,11 +160,36 @@ fn in_each_architecture() {
     let folder = Folder::new();
     folder.save("classifier.json", &random_classifier(20, 60, 1));
     for (source, options, change) in [
-        ("B3/S23", "", ("rule_window.v", "rule_cell update", ".p4(p4)", ".p4(p5)")),
-        ("B3/S23", "--size 6x6", ("grid.v", "rule_cell update", "left(shared[P3])", "left(shared[P0])")),
-        ("B3/S23", "--size 21x21", ("grid.v", "if (shift)", "chain[P4+1]", "chain[P5]")),
-        ("B3/S23", "--size 6x6", ("grid_tb.v", "wanted[0] =", "1'h0", "1'h1")),
-        ("B3/S23", "--size 6x6 --update-probability 0.5", ("byte_source.v", "always", "27:20", "26:19")),
+        (
+            "B3/S23",
+            "",
+            ("rule_window.v", "rule_cell update", ".p4(p4)", ".p4(p5)"),
+        ),
+        (
+            "B3/S23",
+            "--size 6x6",
+            (
+                "grid.v",
+                "rule_cell update",
+                "left(shared[P3])",
+                "left(shared[P0])",
+            ),
+        ),
+        (
+            "B3/S23",
+            "--size 21x21",
+            ("grid.v", "if (shift)", "chain[P4+1]", "chain[P5]"),
+        ),
+        (
+            "B3/S23",
+            "--size 6x6",
+            ("grid_tb.v", "wanted[0] =", "1'h0", "1'h1"),
+        ),
+        (
+            "B3/S23",
+            "--size 6x6 --update-probability 0.5",
+            ("byte_source.v", "always", "27:20", "26:19"),
+        ),
         (
             "B3/S23",
             "--size 8x6 --arch stream --boundary zero --lanes 2",
@@ -80,12 +198,27 @@ fn in_each_architecture() {
         (
             "B3/S23",
             "--size 8x6 --arch frame",
-            ("stream_tick.v", "reg [BITS-1:0] ahead", "current <= ahead", "current <= ~ahead"),
+            (
+                "stream_tick.v",
+                "reg [BITS-1:0] ahead",
+                "current <= ahead",
+                "current <= ~ahead",
+            ),
         ),
-        ("B3/S23", "--size 4x4 --board", ("board.v", "RUN:", "ticks + 1'b1", "ticks + 2'd2")),
-        ("classifier.json", "", ("classifier.v", "assign out_data", "'d1;", "'d0;")),
+        (
+            "B3/S23",
+            "--size 4x4 --board",
+            ("board.v", "RUN:", "ticks + 1'b1", "ticks + 2'd2"),
+        ),
+        (
+            "classifier.json",
+            "",
+            ("classifier.v", "assign out_data", "'d1;", "'d0;"),
+        ),
     ] {
-        folder.run(&format!("emit {source} --to verilog --effort low {options} -o out"));
+        folder.run(&format!(
+            "emit {source} --to verilog --effort low {options} -o out"
+        ));
         caught(&folder, source, change, &["Verilog, simulated"]);
     }
 }
@@ -93,12 +226,17 @@ fn in_each_architecture() {
 /// Each source, with the files that `build` wrote for it.
 static BUILDS: LazyLock<Vec<(&str, Files)>> = LazyLock::new(|| {
     let folder = Folder::new();
-    folder.write("small.toml", "kind = 'classifier'\n[classifier]\nlayers = [9]\nthresholds = 2\nsteps = 20");
+    folder.write(
+        "small.toml",
+        "kind = 'classifier'\n[classifier]\nlayers = [9]\nthresholds = 2\nsteps = 20",
+    );
     let build = |(arguments, name)| {
         folder.run(&format!("build {arguments} --c-abi --effort low -o {name}"));
         (name, folder.contents(name))
     };
-    [("eca --size 6", "automaton"), ("small.toml", "classifier")].map(build).into()
+    [("eca --size 6", "automaton"), ("small.toml", "classifier")]
+        .map(build)
+        .into()
 });
 
 proptest! {
@@ -140,21 +278,35 @@ fn the_task_is_checked_as_it_is_built() {
     folder.run("train hold -o hold.json");
     folder.run("train checkerboard -o checkerboard.json");
     let task = |arguments: &str| {
-        let output =
-            folder.command(&format!("build {arguments} --effort low --json -o out")).env("PATH", "").output().unwrap();
+        let output = folder
+            .command(&format!("build {arguments} --effort low --json -o out"))
+            .env("PATH", "")
+            .output()
+            .unwrap();
         let verdict = status(&serde_json::from_slice(&output.stdout).unwrap(), "task").to_owned();
         assert_eq!(output.status.success(), verdict == "passed");
         verdict
     };
-    for arguments in ["hold.json", "hold.json --init zero", "checkerboard.json --size 48x32"] {
+    for arguments in [
+        "hold.json",
+        "hold.json --init zero",
+        "checkerboard.json --size 48x32",
+    ] {
         assert_eq!(task(arguments), "passed", "{arguments}");
     }
-    for arguments in ["hold.json --size 6x6", "hold.json --update-probability 0.3", "checkerboard.json --boundary wrap"]
-    {
+    for arguments in [
+        "hold.json --size 6x6",
+        "hold.json --update-probability 0.3",
+        "checkerboard.json --boundary wrap",
+    ] {
         assert_eq!(task(arguments), "failed", "{arguments}");
     }
-    // A cell that lives only right of a live one and dies of age: all die out, unless they tick together.
-    folder.write("dying.blif", ".inputs c0_p3 c0_p4\n.outputs next0\n.names c0_p3 c0_p4 next0\n10 1\n.end\n");
+    // A cell that lives only right of a live one and dies of age: all die out, unless they tick
+    // together.
+    folder.write(
+        "dying.blif",
+        ".inputs c0_p3 c0_p4\n.outputs next0\n.names c0_p3 c0_p4 next0\n10 1\n.end\n",
+    );
     let mut dying = folder.load("dying.blif");
     dying.task = folder.load("checkerboard.json").task;
     dying.task.target.as_mut().unwrap().values.fill(0);
@@ -178,6 +330,16 @@ fn an_old_verilator_is_passed_over() {
     folder.shell(
         "mkdir tools; printf '#!/bin/sh\necho Verilator 4.038 2020-07-11' > tools/verilator; chmod +x tools/verilator",
     );
-    let output = folder.command("verify W30 out --json").env("PATH", folder.path("tools")).output().unwrap();
-    assert_eq!(status(&serde_json::from_slice(&output.stdout).unwrap(), "Verilog, simulated"), "skipped");
+    let output = folder
+        .command("verify W30 out --json")
+        .env("PATH", folder.path("tools"))
+        .output()
+        .unwrap();
+    assert_eq!(
+        status(
+            &serde_json::from_slice(&output.stdout).unwrap(),
+            "Verilog, simulated"
+        ),
+        "skipped"
+    );
 }

@@ -9,7 +9,10 @@ use std::fmt::Write;
 fn quoted(text: &str) -> String {
     format!(
         "\"{}\"",
-        text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+        text.replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;")
+            .replace(char::is_control, " ")
     )
 }
 
@@ -32,32 +35,52 @@ pub fn schematic(schematic: &Schematic, title: &str) -> String {
                         if read[p] { "#ffe9a8" } else { "white" }
                     )
                 };
-                let rows: String =
-                    (0..3).map(|y| format!("<tr>{}</tr>", (3 * y..3 * y + 3).map(cell).collect::<String>())).collect();
-                let title = format!("<tr><td colspan=\"3\" border=\"0\">channel {channel}</td></tr>");
+                let rows: String = (0..3)
+                    .map(|y| {
+                        format!(
+                            "<tr>{}</tr>",
+                            (3 * y..3 * y + 3).map(cell).collect::<String>()
+                        )
+                    })
+                    .collect();
+                let title =
+                    format!("<tr><td colspan=\"3\" border=\"0\">channel {channel}</td></tr>");
                 format!(
                     "shape=plain, label=<<table border=\"0\" cellborder=\"1\" cellspacing=\"0\">{title}{rows}</table>>"
                 )
             }
-            Symbol::Input { name, .. } => format!("shape=box, fillcolor=\"#ffe9a8\", label={}", quoted(name)),
-            Symbol::Output(name) => format!("shape=cds, fillcolor=\"#e5e5e5\", label={}", quoted(name)),
+            Symbol::Input { name, .. } => {
+                format!("shape=box, fillcolor=\"#ffe9a8\", label={}", quoted(name))
+            }
+            Symbol::Output(name) => {
+                format!("shape=cds, fillcolor=\"#e5e5e5\", label={}", quoted(name))
+            }
             Symbol::Gate(kind) => {
                 let shape = match *kind {
                     "AND" => "box",
                     "OR" => "ellipse",
                     _ => "hexagon",
                 };
-                format!("shape={shape}, width=0.5, height=0.35, fillcolor=\"{}\", label={kind}", fill_of(kind))
+                format!(
+                    "shape={shape}, width=0.5, height=0.35, fillcolor=\"{}\", label={kind}",
+                    fill_of(kind)
+                )
             }
         };
         _ = writeln!(body, "  n{index} [{attributes}];");
         for wire in &part.wires {
-            let port = wire.position.map_or(String::new(), |position| format!(":p{position}"));
+            let port = wire
+                .position
+                .map_or(String::new(), |position| format!(":p{position}"));
             _ = writeln!(
                 body,
                 "  n{}{port} -> n{index}{};",
                 wire.from,
-                if wire.bubble { " [arrowhead=odot, arrowsize=1]" } else { "" }
+                if wire.bubble {
+                    " [arrowhead=odot, arrowsize=1]"
+                } else {
+                    ""
+                }
             );
         }
     }
@@ -66,11 +89,18 @@ pub fn schematic(schematic: &Schematic, title: &str) -> String {
 
 pub fn channels(circuit: &Circuit, title: &str) -> String {
     let reads = channel_graph(circuit.logic());
-    let nodes = (0..circuit.ports().outputs())
-        .map(|channel| format!("  c{channel} [shape=circle, fillcolor=\"#ffe9a8\", label={channel}];\n"));
+    let nodes = (0..circuit.ports().outputs()).map(|channel| {
+        format!("  c{channel} [shape=circle, fillcolor=\"#ffe9a8\", label={channel}];\n")
+    });
     graph(
         title,
-        &nodes.chain(reads.all_edges().map(|(from, to, ())| format!("  c{from} -> c{to};\n"))).collect::<String>(),
+        &nodes
+            .chain(
+                reads
+                    .all_edges()
+                    .map(|(from, to, ())| format!("  c{from} -> c{to};\n")),
+            )
+            .collect::<String>(),
     )
 }
 

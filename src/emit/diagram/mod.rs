@@ -39,9 +39,16 @@ impl View {
     }
 
     fn title(self, circuit: &Circuit) -> String {
-        let whole = format!("{} gates, depth {}", circuit.gate_count(), circuit.logic().depth());
+        let whole = format!(
+            "{} gates, depth {}",
+            circuit.gate_count(),
+            circuit.logic().depth()
+        );
         match self {
-            View::Cone(output) => format!("The gates behind {}", circuit.ports().output_names()[output]),
+            View::Cone(output) => format!(
+                "The gates behind {}",
+                circuit.ports().output_names()[output]
+            ),
             View::Channels => format!("{} channels, {whole}", circuit.ports().outputs()),
             View::Gates | View::Summary => whole,
         }
@@ -55,7 +62,9 @@ impl View {
             View::Summary => return Ok(None),
         };
         ensure!(
-            outputs.iter().all(|&output| output < circuit.ports().outputs()),
+            outputs
+                .iter()
+                .all(|&output| output < circuit.ports().outputs()),
             "the circuit has only {} outputs",
             circuit.ports().outputs()
         );
@@ -76,7 +85,10 @@ impl View {
     /// An SVG document, with the logic whose nodes its wires name if it shows gates.
     pub fn svg(self, circuit: &Circuit) -> Result<(String, Option<Logic>)> {
         Ok(match self.schematic(circuit)? {
-            Some(schematic) => (svg::schematic(&schematic, &self.title(circuit)), Some(schematic.logic)),
+            Some(schematic) => (
+                svg::schematic(&schematic, &self.title(circuit)),
+                Some(schematic.logic),
+            ),
             None if self == View::Channels => (svg::channels(circuit, &self.title(circuit)), None),
             None => (svg::summary(circuit, &self.title(circuit)), None),
         })
@@ -94,20 +106,36 @@ fn fill_of(kind: &str) -> &'static str {
 /// How many of `gates` are of each of [`KINDS`].
 pub fn count_kinds<'a>(gates: impl IntoIterator<Item = &'a crate::circuit::Gate>) -> [usize; 3] {
     let mut counts = [0; 3];
-    gates.into_iter().for_each(|&gate| counts[KINDS.iter().take_while(|&&kind| kind != symbol_of(gate)).count()] += 1);
+    gates.into_iter().for_each(|&gate| {
+        counts[KINDS
+            .iter()
+            .take_while(|&&kind| kind != symbol_of(gate))
+            .count()] += 1
+    });
     counts
 }
 
 /// At most 24 bands of levels, each with its name and its gates by kind.
 fn levels(circuit: &Circuit) -> Vec<(String, [usize; 3])> {
-    let (logic, levels, depth) = (circuit.logic(), circuit.logic().levels(), circuit.logic().depth());
+    let (logic, levels, depth) = (
+        circuit.logic(),
+        circuit.logic().levels(),
+        circuit.logic().depth(),
+    );
     let span = depth.div_ceil(24).max(1);
     let band = |first: usize| {
         let last = depth.min(first + span - 1);
-        let gates =
-            logic.gates().iter().zip(&levels[logic.first_gate()..]).filter(|(_, level)| (first..=last).contains(level));
+        let gates = logic
+            .gates()
+            .iter()
+            .zip(&levels[logic.first_gate()..])
+            .filter(|(_, level)| (first..=last).contains(level));
         (
-            if first == last { first.to_string() } else { format!("{first}-{last}") },
+            if first == last {
+                first.to_string()
+            } else {
+                format!("{first}-{last}")
+            },
             count_kinds(gates.map(|pair| pair.0)),
         )
     };

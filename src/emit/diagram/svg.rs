@@ -1,4 +1,5 @@
-//! Diagrams as SVG, without Graphviz. `data-value` and `data-node` let a page recolour and click them.
+//! Diagrams as SVG, without Graphviz. `data-value` and `data-node` let a page recolour and click
+//! them.
 
 use super::layout::{COLUMN, TAP, pin_offset, place};
 use super::schematic::{Schematic, Symbol};
@@ -28,7 +29,11 @@ pub fn document(title: &str, width: f32, height: f32, body: &str) -> String {
 
 /// Text centred on `x` that lets clicks through.
 pub fn label(x: f32, y: f32, text: &str) -> String {
-    format!("<text x=\"{x:.0}\" y=\"{:.0}\" pointer-events=\"none\">{}</text>\n", y + 3.5, escaped(text))
+    format!(
+        "<text x=\"{x:.0}\" y=\"{:.0}\" pointer-events=\"none\">{}</text>\n",
+        y + 3.5,
+        escaped(text)
+    )
 }
 
 /// Text that starts at `x`.
@@ -38,24 +43,52 @@ pub fn caption(x: f32, y: f32, text: &str) -> String {
 
 pub fn schematic(schematic: &Schematic, title: &str) -> String {
     let (items, height) = place(schematic);
-    let at = |index: usize| (LEFT + items[index].column as f32 * COLUMN, TOP + items[index].y);
+    let at = |index: usize| {
+        (
+            LEFT + items[index].column as f32 * COLUMN,
+            TOP + items[index].y,
+        )
+    };
     let (mut wires, mut parts) = (String::new(), String::new());
     for (index, item) in items.iter().enumerate() {
-        let ((x, y), symbol) = (at(index), schematic.parts.get(index).map(|part| &part.symbol));
+        let ((x, y), symbol) = (
+            at(index),
+            schematic.parts.get(index).map(|part| &part.symbol),
+        );
         let mut inputs = item.wires.clone();
         inputs.sort_by(|a, b| {
-            (at(a.from).1 + pin_offset(a.position)).total_cmp(&(at(b.from).1 + pin_offset(b.position)))
+            (at(a.from).1 + pin_offset(a.position))
+                .total_cmp(&(at(b.from).1 + pin_offset(b.position)))
         });
         for (slot, wire) in inputs.iter().enumerate() {
-            let (from_x, from_y) = (at(wire.from).0 + 18.0, at(wire.from).1 + pin_offset(wire.position));
+            let (from_x, from_y) = (
+                at(wire.from).0 + 18.0,
+                at(wire.from).1 + pin_offset(wire.position),
+            );
             // A tap's wire starts under its own square, and leaves the window level.
-            let start_x = wire.position.map_or(from_x, |position| from_x - TAP * (2.5 - (position % 3) as f32));
-            let (to_x, to_y) = (x - 25.0, y + if inputs.len() == 2 { 14.0 * slot as f32 - 7.0 } else { 0.0 });
-            let (middle, end) = ((from_x + to_x) / 2.0, if symbol.is_none() { x + 18.0 } else { x - 12.0 });
+            let start_x = wire.position.map_or(from_x, |position| {
+                from_x - TAP * (2.5 - (position % 3) as f32)
+            });
+            let (to_x, to_y) = (
+                x - 25.0,
+                y + if inputs.len() == 2 {
+                    14.0 * slot as f32 - 7.0
+                } else {
+                    0.0
+                },
+            );
+            let (middle, end) = (
+                (from_x + to_x) / 2.0,
+                if symbol.is_none() { x + 18.0 } else { x - 12.0 },
+            );
             let path = format!(
                 "M{start_x:.0} {from_y:.1}H{from_x:.0}C{middle:.0} {from_y:.1} {middle:.0} {to_y:.1} {to_x:.0} {to_y:.1}H{end:.0}"
             );
-            _ = writeln!(wires, "<path d=\"{path}\" data-value=\"{}\"/>", wire.value.code());
+            _ = writeln!(
+                wires,
+                "<path d=\"{path}\" data-value=\"{}\"/>",
+                wire.value.code()
+            );
             if wire.bubble {
                 _ = writeln!(
                     parts,
@@ -74,24 +107,44 @@ pub fn schematic(schematic: &Schematic, title: &str) -> String {
             None => continue,
             Some(Symbol::Window { channel, read }) => {
                 let tap = |p: usize| {
-                    let (x, y) = (x + TAP * ((p % 3) as f32 - 2.0), y + TAP * ((p / 3) as f32 - 1.0));
+                    let (x, y) = (
+                        x + TAP * ((p % 3) as f32 - 2.0),
+                        y + TAP * ((p / 3) as f32 - 1.0),
+                    );
                     match read[p] {
                         true => {
-                            square(x, y, TAP, "#ffe9a8", &format!("data-node=\"{}\"", 1 + channel * WINDOW + p))
-                                + &label(x + TAP / 2.0, y, &p.to_string())
+                            square(
+                                x,
+                                y,
+                                TAP,
+                                "#ffe9a8",
+                                &format!("data-node=\"{}\"", 1 + channel * WINDOW + p),
+                            ) + &label(x + TAP / 2.0, y, &p.to_string())
                         }
                         false => square(x, y, TAP, "none", ""),
                     }
                 };
                 (0..WINDOW).map(tap).collect::<String>()
-                    + &label(x - TAP / 2.0, y - 1.5 * TAP - 8.0, &format!("channel {channel}"))
+                    + &label(
+                        x - TAP / 2.0,
+                        y - 1.5 * TAP - 8.0,
+                        &format!("channel {channel}"),
+                    )
             }
             Some(Symbol::Input { name, node }) => {
-                square(x - 64.0, y, 82.0, "#ffe9a8", &format!("data-node=\"{node}\""))
-                    + &label(x - 23.0, y, &name.chars().take(14).collect::<String>())
+                square(
+                    x - 64.0,
+                    y,
+                    82.0,
+                    "#ffe9a8",
+                    &format!("data-node=\"{node}\""),
+                ) + &label(x - 23.0, y, &name.chars().take(14).collect::<String>())
             }
             Some(Symbol::Output(name)) => {
-                let value = format!("data-value=\"{}\"", (item.wires[0].value ^ item.wires[0].bubble).code());
+                let value = format!(
+                    "data-value=\"{}\"",
+                    (item.wires[0].value ^ item.wires[0].bubble).code()
+                );
                 square(x - 18.0, y, 56.0, "#e5e5e5", &value)
                     + &label(x + 10.0, y, &name.chars().take(10).collect::<String>())
             }
@@ -99,7 +152,9 @@ pub fn schematic(schematic: &Schematic, title: &str) -> String {
                 let outline = match *kind {
                     "AND" => "m-18 -13h23a13 13 0 0 1 0 26h-23z",
                     "OR" => "m-20 -13q28 -2 38 13q-10 15 -38 13q7 -13 0 -26z",
-                    _ => "m-16 -13q25 -2 34 13q-9 15 -34 13q6 -13 0 -26zm-4 0q6 13 0 26q6 -13 0 -26",
+                    _ => {
+                        "m-16 -13q25 -2 34 13q-9 15 -34 13q6 -13 0 -26zm-4 0q6 13 0 26q6 -13 0 -26"
+                    }
                 };
                 format!(
                     "<path d=\"M{x:.0} {y:.1}{outline}\" fill=\"{}\" stroke=\"#222\"/>\n{}",
@@ -109,7 +164,10 @@ pub fn schematic(schematic: &Schematic, title: &str) -> String {
             }
         };
     }
-    let width = (0..items.len()).map(|index| at(index).0).fold(0.0, f32::max) + 50.0;
+    let width = (0..items.len())
+        .map(|index| at(index).0)
+        .fold(0.0, f32::max)
+        + 50.0;
     document(
         title,
         width,
@@ -135,8 +193,15 @@ pub fn channels(circuit: &Circuit, title: &str) -> String {
         );
     }
     for (from, to, ()) in channel_graph(circuit.logic()).all_edges() {
-        let place = format!("x=\"{:.1}\" y=\"{:.1}\" width=\"{side:.1}\" height=\"{side:.1}\"", at(from), at(to));
-        _ = writeln!(body, "<rect {place} fill=\"#2f6fb5\"><title>channel {to} reads channel {from}</title></rect>");
+        let place = format!(
+            "x=\"{:.1}\" y=\"{:.1}\" width=\"{side:.1}\" height=\"{side:.1}\"",
+            at(from),
+            at(to)
+        );
+        _ = writeln!(
+            body,
+            "<rect {place} fill=\"#2f6fb5\"><title>channel {to} reads channel {from}</title></rect>"
+        );
     }
     document(
         &format!("{title}: each row's channel reads the marked columns"),
@@ -148,17 +213,34 @@ pub fn channels(circuit: &Circuit, title: &str) -> String {
 
 pub fn summary(circuit: &Circuit, title: &str) -> String {
     let bands = levels(circuit);
-    let scale = 460.0 / bands.iter().map(|band| band.1.iter().sum::<usize>()).max().unwrap_or(0).max(1) as f32;
+    let scale = 460.0
+        / bands
+            .iter()
+            .map(|band| band.1.iter().sum::<usize>())
+            .max()
+            .unwrap_or(0)
+            .max(1) as f32;
     let mut body = String::new();
     for (row, (name, counts)) in bands.iter().enumerate() {
         let (mut x, y) = (90.0, TOP + 20.0 * row as f32);
         body += &label(45.0, y + 8.0, &format!("level {name}"));
         for (kind, &count) in KINDS.iter().zip(counts) {
-            let place = format!("x=\"{x:.1}\" y=\"{y}\" width=\"{:.1}\" height=\"16\"", scale * count as f32);
-            _ = writeln!(body, "<rect {place} fill=\"{}\" stroke=\"#666\"/>", fill_of(kind));
+            let place = format!(
+                "x=\"{x:.1}\" y=\"{y}\" width=\"{:.1}\" height=\"16\"",
+                scale * count as f32
+            );
+            _ = writeln!(
+                body,
+                "<rect {place} fill=\"{}\" stroke=\"#666\"/>",
+                fill_of(kind)
+            );
             x += scale * count as f32;
         }
-        body += &caption(x + 8.0, y + 8.0, &format!("{} AND, {} OR, {} XOR", counts[0], counts[1], counts[2]));
+        body += &caption(
+            x + 8.0,
+            y + 8.0,
+            &format!("{} AND, {} OR, {} XOR", counts[0], counts[1], counts[2]),
+        );
     }
     document(title, 720.0, TOP + 20.0 * bands.len() as f32 + 10.0, &body)
 }

@@ -16,15 +16,17 @@ macro_rules! lanes {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../lanes/", $name, ".rs")))),*] };
 }
 
-const GRID_RUNTIME: &[(&str, &str)] = lanes!["word", "layout", "seam", "sweep", "chance", "margin", "packed", "passes"];
+const GRID_RUNTIME: &[(&str, &str)] = lanes![
+    "word", "layout", "seam", "sweep", "chance", "margin", "packed", "passes"
+];
 const BATCH_RUNTIME: &[(&str, &str)] = lanes!["word", "batch"];
 const VECTORS: &str = include_str!("parts/vectors.rs");
 const ROW: &str = include_str!("parts/row.rs");
 const AVX512: &str = "#[target_feature(enable = \"avx512f,avx512bw\")]";
 const AVX2: &str = "#[target_feature(enable = \"avx2\")]";
-/// Which parts of the private module a circuit leaves unused depends on the circuit and on the CPU family.
-const UNUSED: &str =
-    "#[allow(dead_code, unused_imports, unused_macros, unused_unsafe, unused_variables, clippy::missing_safety_doc)]";
+/// Which parts of the private module a circuit leaves unused depends on the circuit and on the CPU
+/// family.
+const UNUSED: &str = "#[allow(dead_code, unused_imports, unused_macros, unused_unsafe, unused_variables, clippy::missing_safety_doc)]";
 
 /// A circuit mapped for CPUs.
 #[derive(Clone, Debug)]
@@ -41,18 +43,29 @@ impl Kernel {
     pub fn new(circuit: &Circuit, effort: Effort) -> Self {
         let map = |width| Tape::new(circuit, Target::area(width, effort));
         let (ternary, binary) = rayon::join(|| map(3), || map(2));
-        Self { ports: circuit.ports().clone(), ternary, binary }
+        Self {
+            ports: circuit.ports().clone(),
+            ternary,
+            binary,
+        }
     }
 
-    /// The text of `kernel.rs`. `boundary` is that of its `run` function; `c_abi` adds what [`Kernel::c_header`] declares.
+    /// The text of `kernel.rs`. `boundary` is that of its `run` function; `c_abi` adds what
+    /// [`Kernel::c_header`] declares.
     pub fn source(&self, boundary: Boundary, c_abi: bool) -> String {
         let (runtime, job) = runtime(&self.ports);
         let (api, c_function) = match &self.ports {
-            Ports::Automaton(automaton) => grid_api(automaton.channels.len(), automaton.rules, boundary),
+            Ports::Automaton(automaton) => {
+                grid_api(automaton.channels.len(), automaton.rules, boundary)
+            }
             Ports::Network(network) => batch_api(network.inputs.len(), &network.head.names()),
         };
         let x86 = "#[cfg(target_arch = \"x86_64\")]";
-        let gates = indent(&indent(&stages::stages(&self.ports, &self.binary, "$(#[$enable])?")));
+        let gates = indent(&indent(&stages::stages(
+            &self.ports,
+            &self.binary,
+            "$(#[$enable])?",
+        )));
         let body = format!(
             "{common}
 /// The function that does a job on `path`.
@@ -78,8 +91,16 @@ macro_rules! two_input_gates {{
 {avx2}
 {portable}",
             common = common(&self.ports, &self.ternary, runtime),
-            avx512 = path_module(&self.ports, Path::Avx512, &stages::stages(&self.ports, &self.ternary, AVX512)),
-            avx2 = path_module(&self.ports, Path::Avx2, &format!("two_input_gates!({AVX2});\n")),
+            avx512 = path_module(
+                &self.ports,
+                Path::Avx512,
+                &stages::stages(&self.ports, &self.ternary, AVX512)
+            ),
+            avx2 = path_module(
+                &self.ports,
+                Path::Avx2,
+                &format!("two_input_gates!({AVX2});\n")
+            ),
             portable = path_module(&self.ports, Path::Portable, "two_input_gates!();\n"),
         );
         format!(
@@ -102,7 +123,11 @@ macro_rules! two_input_gates {{
                  /* Takes `steps` ticks in place, on height * width * GATEFOLD_CHANNELS bytes of 0 and 1. */\n\
                  void gatefold_run(uint8_t *cells, {}size_t width, size_t height, size_t steps);",
                 automaton.channels.len(),
-                if automaton.rules > 1 { "const uint8_t *allocation, " } else { "" },
+                if automaton.rules > 1 {
+                    "const uint8_t *allocation, "
+                } else {
+                    ""
+                },
             ),
             Ports::Network(network) => format!(
                 "#define GATEFOLD_INPUTS {}\n#define GATEFOLD_OUTPUTS {}\n\n\
@@ -120,7 +145,8 @@ macro_rules! two_input_gates {{
     }
 }
 
-/// A library with one path, whose symbols `gatefold_sweep` and `gatefold_row` do a `SweepJob` and a row.
+/// A library with one path, whose symbols `gatefold_sweep` and `gatefold_row` do a `SweepJob` and a
+/// row.
 pub(crate) fn plugin(ports: &Ports, tape: &Tape, path: Path) -> String {
     let (name, attribute) = name_and_attribute(path);
     format!(
@@ -143,7 +169,12 @@ pub unsafe extern \"C\" fn gatefold_row(rows: &[*const word::Word; 3], parameter
 
 /// All the fixed text that goes into a [`plugin`].
 pub(crate) fn plugin_template() -> impl Iterator<Item = &'static str> {
-    GRID_RUNTIME.iter().map(|part| part.1).chain([VECTORS, ROW, include_str!("stages.rs"), include_str!("list.rs")])
+    GRID_RUNTIME.iter().map(|part| part.1).chain([
+        VECTORS,
+        ROW,
+        include_str!("stages.rs"),
+        include_str!("list.rs"),
+    ])
 }
 
 fn runtime(ports: &Ports) -> (&'static [(&'static str, &'static str)], &'static str) {
@@ -162,8 +193,12 @@ fn name_and_attribute(path: Path) -> (&'static str, &'static str) {
 }
 
 fn common(ports: &Ports, tape: &Tape, runtime: &[(&str, &str)]) -> String {
-    let Strides { out, parameters, .. } = Strides::of(ports, tape);
-    let digits = ports.network().map(|network| Digits::of_head(&network.head));
+    let Strides {
+        out, parameters, ..
+    } = Strides::of(ports, tape);
+    let digits = ports
+        .network()
+        .map(|network| Digits::of_head(&network.head));
     let digits = digits.map_or(String::new(), |Digits { bias, score, class }| {
         format!("pub const DIGITS: (usize, usize, i32) = ({score}, {class}, {bias});\n")
     });
@@ -208,7 +243,8 @@ pub const RULES: usize = {rules};
 /// Whether the grid of [`run`] wraps; if not, zeros lie past its edge.
 pub const WRAP: bool = {wrap};
 
-/// Takes `steps` synchronous ticks in place, on one byte of 0 or 1 a value, ordered (row, column, channel).
+/// Takes `steps` synchronous ticks in place, on one byte of 0 or 1 a value, ordered (row, column,
+/// channel).
 ///
 /// # Panics
 /// If `cells` does not have `width * height * CHANNELS` bytes.
@@ -242,7 +278,10 @@ pub unsafe extern \"C\" fn gatefold_run(cells: *mut u8, {c_parameter}width: usiz
 }
 
 fn batch_api(inputs: usize, names: &[&str]) -> (String, String) {
-    let quoted: Vec<String> = names.iter().map(|name| format!("\"{}\"", name.escape_default())).collect();
+    let quoted: Vec<String> = names
+        .iter()
+        .map(|name| format!("\"{}\"", name.escape_default()))
+        .collect();
     let api = format!(
         "/// Bits in a row.\npub const INPUTS: usize = {inputs};\n/// Results for a row.\npub const OUTPUTS: usize = {};\n\
          /// The name of each result.\n#[allow(dead_code)]\npub static NAMES: [&str; OUTPUTS] = [{}];\n\n{}",

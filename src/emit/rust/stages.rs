@@ -9,10 +9,12 @@ use std::fmt::Write;
 
 /// Tables in one function. The compiler's time grows faster than a function's length.
 const CHUNK: usize = 400;
-/// Tables and outputs in a stage that is written out as code. rustc takes some 12 s for a kernel of two such stages.
+/// Tables and outputs in a stage that is written out as code. rustc takes some 12 s for a kernel of
+/// two such stages.
 const LONGEST_CODE: usize = 20_000;
 
-/// The functions `column` and `cell` and their constants. `attribute` enables the instruction set on a function.
+/// The functions `column` and `cell` and their constants. `attribute` enables the instruction set
+/// on a function.
 pub fn stages(ports: &Ports, tape: &Tape, attribute: &str) -> String {
     let strides = Strides::of(ports, tape);
     let column = StageText {
@@ -47,7 +49,12 @@ impl StageText<'_> {
 
     /// The text, and the spill slots that it needs.
     fn write(&self, attribute: &str) -> (String, usize) {
-        let Self { name, extra: (extra, extra_type), tables, .. } = *self;
+        let Self {
+            name,
+            extra: (extra, extra_type),
+            tables,
+            ..
+        } = *self;
         if tables.tables.len() + tables.outputs.len() > LONGEST_CODE {
             let (body, spills) = list::write(self);
             return (self.function("#[inline(always)]", name, &body), spills);
@@ -74,27 +81,48 @@ impl StageText<'_> {
             let chunk = tables.table(node).map_or(0, |_| chunk_of(node));
             let body = &mut bodies[chunk];
             if let Some(table) = tables.table(node) {
-                let operands: Vec<String> = table.fanins().map(|fanin| value(fanin, chunk)).collect();
-                _ = writeln!(body, "        let {} = {};", value(node, chunk), operation(table, &operands));
-                slots[node].inspect(|slot| _ = writeln!(body, "        *spill.add({slot}) = {};", value(node, chunk)));
+                let operands: Vec<String> =
+                    table.fanins().map(|fanin| value(fanin, chunk)).collect();
+                _ = writeln!(
+                    body,
+                    "        let {} = {};",
+                    value(node, chunk),
+                    operation(table, &operands)
+                );
+                slots[node].inspect(|slot| {
+                    _ = writeln!(body, "        *spill.add({slot}) = {};", value(node, chunk))
+                });
             }
             for &output in outputs {
-                let statement = self.store(&output.to_string(), tables.outputs[output], &value(node, chunk));
+                let statement = self.store(
+                    &output.to_string(),
+                    tables.outputs[output],
+                    &value(node, chunk),
+                );
                 _ = writeln!(body, "        {statement};");
             }
         }
         if let [body] = &bodies[..] {
             return (self.function("#[inline(always)]", name, body), spills);
         }
-        // rustc drops `inline(never)` from a function with target features, so the calls go through hidden pointers.
-        let names: Vec<String> = (0..bodies.len()).map(|chunk| format!("{name}_{chunk}")).collect();
+        // rustc drops `inline(never)` from a function with target features, so the calls go through
+        // hidden pointers.
+        let names: Vec<String> = (0..bodies.len())
+            .map(|chunk| format!("{name}_{chunk}"))
+            .collect();
         let calls = format!(
             "        #[allow(clippy::type_complexity)]\n        \
              const PARTS: &[unsafe fn(At, {extra_type}, *mut V)] = &[{}];\n        \
              for part in std::hint::black_box(PARTS) {{\n            part(at, {extra}, spill);\n        }}\n",
             names.join(", ")
         );
-        let parts = names.iter().zip(&bodies).map(|(name, body)| self.function(attribute, name, body));
-        (self.function("#[inline(always)]", name, &calls) + &parts.collect::<String>(), spills)
+        let parts = names
+            .iter()
+            .zip(&bodies)
+            .map(|(name, body)| self.function(attribute, name, body));
+        (
+            self.function("#[inline(always)]", name, &calls) + &parts.collect::<String>(),
+            spills,
+        )
     }
 }

@@ -19,7 +19,11 @@ impl StageText<'_> {
     /// For each node, the outputs that it gives.
     pub fn outputs_by_node(&self) -> Vec<Vec<usize>> {
         let mut outputs_of = vec![Vec::new(); self.tables.nodes()];
-        self.tables.outputs.iter().enumerate().for_each(|(output, lit)| outputs_of[lit.node()].push(output));
+        self.tables
+            .outputs
+            .iter()
+            .enumerate()
+            .for_each(|(output, lit)| outputs_of[lit.node()].push(output));
         outputs_of
     }
 

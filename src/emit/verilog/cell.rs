@@ -18,8 +18,11 @@ pub fn column_ports(automaton: &Automaton) -> Vec<Group> {
 
 /// The inputs of `rule_cell`.
 pub fn cell_ports(automaton: &Automaton, shared: usize) -> Vec<Group> {
-    let groups: [Group; 3] =
-        [(&TAPS, automaton.channels.len()), (&["rule"], automaton.parameter_bits()), (&COLUMNS, shared)];
+    let groups: [Group; 3] = [
+        (&TAPS, automaton.channels.len()),
+        (&["rule"], automaton.parameter_bits()),
+        (&COLUMNS, shared),
+    ];
     groups.into_iter().filter(|group| group.1 > 0).collect()
 }
 
@@ -34,9 +37,14 @@ pub fn input_names(groups: &[Group]) -> Vec<String> {
 }
 
 fn declarations(groups: &[Group], output: &str, width: usize) -> String {
-    let inputs =
-        groups.iter().map(|(names, width)| format!("    input wire [{}:0] {},\n", width - 1, names.join(", ")));
-    format!("(\n{}    output wire [{}:0] {output}\n);\n", inputs.collect::<String>(), width - 1)
+    let inputs = groups
+        .iter()
+        .map(|(names, width)| format!("    input wire [{}:0] {},\n", width - 1, names.join(", ")));
+    format!(
+        "(\n{}    output wire [{}:0] {output}\n);\n",
+        inputs.collect::<String>(),
+        width - 1
+    )
 }
 
 fn module(comment: &str, name: &str, groups: &[Group], output: &str, tables: &Tables) -> String {
@@ -44,10 +52,18 @@ fn module(comment: &str, name: &str, groups: &[Group], output: &str, tables: &Ta
     let all: Vec<&str> = groups.iter().flat_map(|group| group.0).copied().collect();
     // Linters accept unread bits that end in a wire of this name.
     let unused = match tables.live_inputs().len() < inputs.len() {
-        true => format!("    wire [{}:0] unused = {{{}}};\n", inputs.len() - 1, all.join(", ")),
+        true => format!(
+            "    wire [{}:0] unused = {{{}}};\n",
+            inputs.len() - 1,
+            all.join(", ")
+        ),
         false => String::new(),
     };
-    let body = assignments(tables, |input| inputs[input].clone(), |bit| format!("{output}[{bit}]"));
+    let body = assignments(
+        tables,
+        |input| inputs[input].clone(),
+        |bit| format!("{output}[{bit}]"),
+    );
     format!(
         "// {comment}\nmodule {name} {}{unused}{body}endmodule\n",
         declarations(groups, output, tables.outputs.len())
@@ -59,16 +75,34 @@ pub fn modules(automaton: &Automaton, tape: &Tape, name: &str) -> Vec<(String, S
     let shared = tape.column.outputs.len();
     let about = "A cell's next state. p0 to p8 are its 3x3 window in reading order, and bit c of each is channel c.";
     let about = if shared > 0 {
-        format!("{about}\n// left, middle and right are what rule_column gives for each column of the window.")
+        format!(
+            "{about}\n// left, middle and right are what rule_column gives for each column of the window."
+        )
     } else {
         about.into()
     };
-    let mut modules = vec![(name.to_owned(), module(&about, name, &cell_ports(automaton, shared), "next", &tape.cell))];
+    let mut modules = vec![(
+        name.to_owned(),
+        module(
+            &about,
+            name,
+            &cell_ports(automaton, shared),
+            "next",
+            &tape.cell,
+        ),
+    )];
     if shared > 0 {
-        let about = "Values of three cells in a column, which the three sites that see the column share.";
+        let about =
+            "Values of three cells in a column, which the three sites that see the column share.";
         modules.push((
             "rule_column".into(),
-            module(about, "rule_column", &column_ports(automaton), "shared", &tape.column),
+            module(
+                about,
+                "rule_column",
+                &column_ports(automaton),
+                "shared",
+                &tape.column,
+            ),
         ));
     }
     modules
@@ -78,7 +112,11 @@ pub fn modules(automaton: &Automaton, tape: &Tape, name: &str) -> Vec<(String, S
 pub fn selector(automaton: &Automaton) -> String {
     let connections: String = TAPS.iter().map(|tap| format!(".{tap}({tap}), ")).collect();
     let case = |rule: usize| {
-        let label = if rule + 1 == automaton.rules { "default".into() } else { rule.to_string() };
+        let label = if rule + 1 == automaton.rules {
+            "default".into()
+        } else {
+            rule.to_string()
+        };
         format!(
             "            {label}: begin : rule_{rule}\n                rule_cell_{rule} update ({connections}.next(next));\n            end\n"
         )
@@ -86,7 +124,11 @@ pub fn selector(automaton: &Automaton) -> String {
     format!(
         "// A cell that follows rule number RULE.\nmodule rule_cell #(\n    parameter [{}:0] RULE = 0\n) {}    generate\n        case (RULE)\n{}        endcase\n    endgenerate\nendmodule\n",
         automaton.parameter_bits() - 1,
-        declarations(&[(&TAPS, automaton.channels.len())], "next", automaton.channels.len()),
+        declarations(
+            &[(&TAPS, automaton.channels.len())],
+            "next",
+            automaton.channels.len()
+        ),
         (0..automaton.rules).map(case).collect::<String>(),
     )
 }

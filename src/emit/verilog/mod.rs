@@ -61,27 +61,36 @@ pub fn hardware(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> 
     plan.check(circuit.ports(), task)?;
     plan.check_widths(circuit.ports())?;
     let (modules, latency, tables) = match circuit.ports() {
-        Ports::Automaton(_) => {
-            automaton::modules(circuit, task, plan, target).map(|(modules, tables)| (modules, None, tables))?
-        }
-        Ports::Network(_) => {
-            classifier::modules(circuit, task, plan, target).map(|(modules, stages)| (modules, Some(stages), 0))?
-        }
+        Ports::Automaton(_) => automaton::modules(circuit, task, plan, target)
+            .map(|(modules, tables)| (modules, None, tables))?,
+        Ports::Network(_) => classifier::modules(circuit, task, plan, target)
+            .map(|(modules, stages)| (modules, Some(stages), 0))?,
     };
     let names: Vec<String> = modules.iter().map(|module| module.0.clone()).collect();
-    let mut files: Vec<(String, String)> = modules.iter().map(|(name, text)| file(plan, &names, name, text)).collect();
+    let mut files: Vec<(String, String)> = modules
+        .iter()
+        .map(|(name, text)| file(plan, &names, name, text))
+        .collect();
     if let Ports::Automaton(automaton) = circuit.ports() {
         files.extend(automaton::start_file(automaton, task, plan)?);
     }
-    Ok(Hardware { files, latency, tables_a_channel: tables as f64 / circuit.ports().outputs().max(1) as f64 })
+    Ok(Hardware {
+        files,
+        latency,
+        tables_a_channel: tables as f64 / circuit.ports().outputs().max(1) as f64,
+    })
 }
 
 /// The file name and text of a self-checking testbench for `plan`.
 pub fn testbench(ports: &Ports, task: &Task, plan: &Plan, vectors: &Vectors) -> (String, String) {
     let (part, text) = match (ports, vectors) {
         (Ports::Automaton(automaton), _) => automaton::testbench(automaton, task, plan, vectors),
-        (Ports::Network(network), Vectors::Pairs(pairs)) => ("flow_tb", classifier::testbench(&network.head, pairs)),
-        (Ports::Network(_), Vectors::Rounds(_)) => unreachable!("a feed-forward circuit has no rounds"),
+        (Ports::Network(network), Vectors::Pairs(pairs)) => {
+            ("flow_tb", classifier::testbench(&network.head, pairs))
+        }
+        (Ports::Network(_), Vectors::Rounds(_)) => {
+            unreachable!("a feed-forward circuit has no rounds")
+        }
     };
     let (top, name) = (plan.top(ports), format!("{}_tb", plan.top(ports)));
     file(

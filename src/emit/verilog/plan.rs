@@ -101,16 +101,21 @@ impl Plan {
     /// The allocation that is built into the cells, if there is one.
     pub fn fixed_rules<'a>(&self, automaton: &Automaton, task: &'a Task) -> Option<&'a [u8]> {
         match &task.allocation {
-            Some(Allocation::Fixed(cells)) if automaton.rules > 1 && !self.load_rules && self.size.is_some() => {
+            Some(Allocation::Fixed(cells))
+                if automaton.rules > 1 && !self.load_rules && self.size.is_some() =>
+            {
                 Some(cells)
             }
             _ => None,
         }
     }
 
-    /// Whether the testbench reaches into the registers. Scanning a grid takes a simulator the square of its cells.
+    /// Whether the testbench reaches into the registers. Scanning a grid takes a simulator the
+    /// square of its cells.
     pub fn is_tested_directly(&self) -> bool {
-        self.architecture == Architecture::Grid && !self.board && self.size.is_some_and(|size| size.cells() > 400)
+        self.architecture == Architecture::Grid
+            && !self.board
+            && self.size.is_some_and(|size| size.cells() > 400)
     }
 
     /// The name of the top module, without the prefix.
@@ -128,9 +133,14 @@ impl Plan {
     /// Cell updates a clock while an automaton steps, with margins and pauses counted.
     pub fn updates_a_clock(&self) -> Option<f64> {
         let size = self.size?;
-        let margin = if self.boundary == Boundary::Wrap { self.ticks } else { 0 };
+        let margin = if self.boundary == Boundary::Wrap {
+            self.ticks
+        } else {
+            0
+        };
         let words = size.width / self.lanes + 2 * margin.div_ceil(self.lanes);
-        let clocks = words * (size.height + 2 * margin + self.ticks + (3 * self.ticks).div_ceil(words));
+        let clocks =
+            words * (size.height + 2 * margin + self.ticks + (3 * self.ticks).div_ceil(words));
         Some(match self.architecture {
             Architecture::Grid => size.cells() as f64,
             Architecture::Stream => (size.cells() * self.ticks) as f64 / clocks as f64,
@@ -141,9 +151,13 @@ impl Plan {
     /// Refuses choices whose ports or loops would be too long for some tools.
     pub(super) fn check_widths(&self, ports: &Ports) -> Result<()> {
         // A stream's window has three words in one vector.
-        let fits = self.lanes <= MOST_LANES && (self.lanes == 1 || 3 * self.lanes * ports.outputs() <= WIDEST_VECTOR);
+        let fits = self.lanes <= MOST_LANES
+            && (self.lanes == 1 || 3 * self.lanes * ports.outputs() <= WIDEST_VECTOR);
         ensure!(fits, "a word has at most {MOST_LANES} cells and {} bits", WIDEST_VECTOR / 3; "use fewer --lanes");
-        let mask_bits = self.size.filter(|_| self.updates == Updates::Port).map_or(0, Size::cells);
+        let mask_bits = self
+            .size
+            .filter(|_| self.updates == Updates::Port)
+            .map_or(0, Size::cells);
         ensure!(mask_bits <= WIDEST_VECTOR, "a mask port has at most {WIDEST_VECTOR} bits"; "use --updates generator");
         Ok(())
     }
@@ -154,22 +168,44 @@ impl Plan {
         let plain = self.prefix.chars().all(word)
             && !self.prefix.starts_with(|c: char| c.is_ascii_digit())
             && self.prefix.len() <= 64;
-        ensure!(plain, "the prefix must be up to 64 letters, digits and underscores, and not start with a digit");
-        ensure!((2..=6).contains(&self.lut), "a table has 2 to 6 inputs, not {}", self.lut);
-        ensure!(self.pipeline.is_none_or(|stages| stages <= 256), "a pipeline has at most 256 stages");
-        let Ports::Automaton(automaton) = ports else { return Ok(()) };
+        ensure!(
+            plain,
+            "the prefix must be up to 64 letters, digits and underscores, and not start with a digit"
+        );
+        ensure!(
+            (2..=6).contains(&self.lut),
+            "a table has 2 to 6 inputs, not {}",
+            self.lut
+        );
+        ensure!(
+            self.pipeline.is_none_or(|stages| stages <= 256),
+            "a pipeline has at most 256 stages"
+        );
+        let Ports::Automaton(automaton) = ports else {
+            return Ok(());
+        };
         let Some(size) = self.size else {
-            ensure!(self.architecture == Architecture::Grid && !self.board, "this architecture needs --size");
+            ensure!(
+                self.architecture == Architecture::Grid && !self.board,
+                "this architecture needs --size"
+            );
             return Ok(());
         };
         let channels = automaton.channels.len();
         ensure!(automaton.space == crate::circuit::Space::Plane || size.height == 1, "a row automaton has one row"; "use --size {}", size.width);
-        let kept = if self.architecture == Architecture::Stream { size.width } else { size.cells() };
+        let kept = if self.architecture == Architecture::Stream {
+            size.width
+        } else {
+            size.cells()
+        };
         ensure!(kept.saturating_mul(channels) <= MOST_STATE, "{size} cells of {channels} channels pass the limit of 2^22 bits on chip"; "use --arch stream");
         task.start.check_fits(size)?;
-        task.allocation.iter().try_for_each(|allocation| allocation.check(automaton.rules, size, 0))?;
+        task.allocation
+            .iter()
+            .try_for_each(|allocation| allocation.check(automaton.rules, size, 0))?;
         ensure!(
-            self.scanned.is_none_or(|scanned| (1..=channels).contains(&scanned)),
+            self.scanned
+                .is_none_or(|scanned| (1..=channels).contains(&scanned)),
             "the scan port reaches 1 to {channels} channels"
         );
         ensure!(
@@ -177,24 +213,48 @@ impl Plan {
             "the generator needs --update-probability"
         );
         if self.board {
-            ensure!(self.architecture != Architecture::Stream, "a board needs a grid or a frame");
-            ensure!((self.lanes, self.ticks) == (1, 1), "a board moves one cell and takes one tick at a time");
-            ensure!(size.width.max(size.height) <= 0xffff, "a board's grid has at most 65535 cells a side");
+            ensure!(
+                self.architecture != Architecture::Stream,
+                "a board needs a grid or a frame"
+            );
+            ensure!(
+                (self.lanes, self.ticks) == (1, 1),
+                "a board moves one cell and takes one tick at a time"
+            );
+            ensure!(
+                size.width.max(size.height) <= 0xffff,
+                "a board's grid has at most 65535 cells a side"
+            );
             ensure!(self.updates != Updates::Port, "a board has no mask port"; "use --updates generator");
             let fixed = automaton.rules == 1 || self.fixed_rules(automaton, task).is_some();
             ensure!(fixed, "a board needs a fixed allocation"; "give one with --alloc");
         }
         if self.architecture == Architecture::Grid {
-            ensure!((self.lanes, self.ticks) == (1, 1), "--lanes and --ticks are for --arch stream and frame");
+            ensure!(
+                (self.lanes, self.ticks) == (1, 1),
+                "--lanes and --ticks are for --arch stream and frame"
+            );
             return Ok(());
         }
         let plain = automaton.rules == 1
             && self.updates == Updates::All
             && self.scanned.is_none_or(|scanned| scanned == channels);
-        ensure!(plain, "several rules, asynchronous ticks and a partial scan port need --arch grid");
-        ensure!((1..=256).contains(&self.ticks), "a stream chains 1 to 256 ticks");
-        let whole = self.lanes > 0 && size.width.is_multiple_of(self.lanes) && size.width >= 2 * self.lanes;
-        ensure!(whole, "a line of {} cells is not two or more whole words of {} lanes", size.width, self.lanes);
+        ensure!(
+            plain,
+            "several rules, asynchronous ticks and a partial scan port need --arch grid"
+        );
+        ensure!(
+            (1..=256).contains(&self.ticks),
+            "a stream chains 1 to 256 ticks"
+        );
+        let whole =
+            self.lanes > 0 && size.width.is_multiple_of(self.lanes) && size.width >= 2 * self.lanes;
+        ensure!(
+            whole,
+            "a line of {} cells is not two or more whole words of {} lanes",
+            size.width,
+            self.lanes
+        );
         if self.architecture == Architecture::Stream && self.boundary == Boundary::Wrap {
             bail!("a stream cannot wrap, as its first line would need its last"; "use --boundary zero, or --arch frame");
         }

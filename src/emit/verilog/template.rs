@@ -43,13 +43,25 @@ impl ModuleSettings {
         self
     }
 
-    /// Makes the function `name` give `bits` in blocks of `width`. Blocks of zeros are left to its default.
-    pub fn set_blocks(&mut self, name: &'static str, bits: impl Iterator<Item = bool>, width: usize) -> &mut Self {
+    /// Makes the function `name` give `bits` in blocks of `width`. Blocks of zeros are left to its
+    /// default.
+    pub fn set_blocks(
+        &mut self,
+        name: &'static str,
+        bits: impl Iterator<Item = bool>,
+        width: usize,
+    ) -> &mut Self {
         let mut bits: Vec<bool> = bits.collect();
         bits.resize(bits.len().next_multiple_of(width), false);
-        let blocks = bits.chunks(width).enumerate().filter(|(_, block)| block.contains(&true));
+        let blocks = bits
+            .chunks(width)
+            .enumerate()
+            .filter(|(_, block)| block.contains(&true));
         let case = |(number, block): (usize, &[bool])| {
-            format!("            {number}: {name} = {};\n", constant(block.iter().copied()))
+            format!(
+                "            {number}: {name} = {};\n",
+                constant(block.iter().copied())
+            )
         };
         self.cases.insert(name, blocks.map(case).collect());
         self
@@ -57,7 +69,10 @@ impl ModuleSettings {
 
     /// The text of a part, with `vectors` in place of its `// vectors` line.
     pub fn specialise(&self, part: &str, vectors: &str) -> String {
-        let source = PARTS.iter().find(|known| known.0 == part).map_or("", |known| known.1);
+        let source = PARTS
+            .iter()
+            .find(|known| known.0 == part)
+            .map_or("", |known| known.1);
         // For each open `ifdef`: whether this branch counts, and whether an earlier one did.
         let mut branches: Vec<(bool, bool)> = Vec::new();
         let mut text = String::new();
@@ -67,13 +82,19 @@ impl ModuleSettings {
                 "`ifdef" => branches.push((self.features.contains(feature), false)),
                 "`elsif" | "`else" => {
                     let taken = branches.pop().is_some_and(|(now, earlier)| now || earlier);
-                    branches.push((!taken && (directive == "`else" || self.features.contains(feature)), taken));
+                    branches.push((
+                        !taken && (directive == "`else" || self.features.contains(feature)),
+                        taken,
+                    ));
                 }
                 "`endif" => _ = branches.pop(),
                 _ if branches.iter().any(|branch| !branch.0) => {}
                 _ if line.trim() == "// vectors" => text += vectors,
                 _ if line.trim().starts_with(CASES) => {
-                    text += self.cases.get(&line.trim()[CASES.len()..]).map_or("", String::as_str);
+                    text += self
+                        .cases
+                        .get(&line.trim()[CASES.len()..])
+                        .map_or("", String::as_str);
                 }
                 _ => text += &(self.with_value(line).unwrap_or_else(|| line.into()) + "\n"),
             }
@@ -81,16 +102,27 @@ impl ModuleSettings {
         text
     }
 
-    /// As [`ModuleSettings::specialise`], for a testbench of inputs and the outputs that they should give.
+    /// As [`ModuleSettings::specialise`], for a testbench of inputs and the outputs that they
+    /// should give.
     pub fn specialise_pairs(&mut self, part: &str, pairs: &[[Vec<bool>; 2]]) -> String {
-        let memory =
-            |name: &str, side: usize| fill(name, pairs.iter().map(|pair| constant(pair[side].iter().copied())));
-        self.set("INPUT_BITS", pairs[0][0].len()).set("OUTPUT_BITS", pairs[0][1].len()).set("VECTORS", pairs.len());
+        let memory = |name: &str, side: usize| {
+            fill(
+                name,
+                pairs
+                    .iter()
+                    .map(|pair| constant(pair[side].iter().copied())),
+            )
+        };
+        self.set("INPUT_BITS", pairs[0][0].len())
+            .set("OUTPUT_BITS", pairs[0][1].len())
+            .set("VECTORS", pairs.len());
         self.specialise(part, &(memory("given", 0) + &memory("wanted", 1)))
     }
 
     fn with_value(&self, line: &str) -> Option<String> {
-        let (declaration, default) = line.split_once(" = ").filter(|_| line.trim_start().starts_with("parameter "))?;
+        let (declaration, default) = line
+            .split_once(" = ")
+            .filter(|_| line.trim_start().starts_with("parameter "))?;
         let value = self.parameters.get(declaration.rsplit(' ').next()?)?;
         let end = &default[default.trim_end_matches([',', ';']).len()..];
         Some(format!("{declaration} = {value}{end}"))
@@ -99,12 +131,23 @@ impl ModuleSettings {
 
 /// The digits of a number, from its bits, lowest first.
 pub fn hexadecimal(bits: &[bool]) -> String {
-    let digit = |bits: &[bool]| char::from_digit(bits.iter().rev().fold(0, |n, &bit| n << 1 | u32::from(bit)), 16);
-    let digits: String = bits.chunks(4).rev().filter_map(digit).skip_while(|&digit| digit == '0').collect();
+    let digit = |bits: &[bool]| {
+        char::from_digit(
+            bits.iter().rev().fold(0, |n, &bit| n << 1 | u32::from(bit)),
+            16,
+        )
+    };
+    let digits: String = bits
+        .chunks(4)
+        .rev()
+        .filter_map(digit)
+        .skip_while(|&digit| digit == '0')
+        .collect();
     format!("{digits:0>1}")
 }
 
-/// A sized constant from its bits, lowest first. Tools limit a literal's length, so long ones are joined from pieces.
+/// A sized constant from its bits, lowest first. Tools limit a literal's length, so long ones are
+/// joined from pieces.
 pub fn constant(bits: impl IntoIterator<Item = bool>) -> String {
     let bits: Vec<bool> = bits.into_iter().collect();
     let piece = |bits: &[bool]| format!("{}'h{}", bits.len(), hexadecimal(bits));
@@ -115,13 +158,22 @@ pub fn constant(bits: impl IntoIterator<Item = bool>) -> String {
 }
 
 /// The lowest `width` bits of each number, lowest first.
-pub fn bits_of<T: Into<i64> + Copy>(numbers: &[T], width: usize) -> impl Iterator<Item = bool> + '_ {
-    numbers.iter().flat_map(move |&number| (0..width).map(move |bit| number.into() >> bit & 1 == 1))
+pub fn bits_of<T: Into<i64> + Copy>(
+    numbers: &[T],
+    width: usize,
+) -> impl Iterator<Item = bool> + '_ {
+    numbers
+        .iter()
+        .flat_map(move |&number| (0..width).map(move |bit| number.into() >> bit & 1 == 1))
 }
 
 /// Statements that fill the memory `name`.
 pub fn fill(name: &str, words: impl IntoIterator<Item = String>) -> String {
-    words.into_iter().enumerate().map(|(index, word)| format!("        {name}[{index}] = {word};\n")).collect()
+    words
+        .into_iter()
+        .enumerate()
+        .map(|(index, word)| format!("        {name}[{index}] = {word};\n"))
+        .collect()
 }
 
 /// Puts `prefix` before each module name where it starts a definition or an instance.
@@ -129,7 +181,11 @@ pub fn with_prefix(text: &str, modules: &[String], prefix: &str) -> String {
     let line = |line: &str| {
         let start = line.len() - line.trim_start().trim_start_matches("module ").len();
         let name = line[start..].split([' ', ';']).next().unwrap_or("");
-        let prefix = if modules.iter().any(|module| module == name) { prefix } else { "" };
+        let prefix = if modules.iter().any(|module| module == name) {
+            prefix
+        } else {
+            ""
+        };
         format!("{}{prefix}{}\n", &line[..start], &line[start..])
     };
     text.lines().map(line).collect()

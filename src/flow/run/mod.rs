@@ -128,11 +128,22 @@ impl Run {
     pub fn run(&self, design: &Design, progress: Progress) -> Result<Ran> {
         let file = self.claim_output(design)?;
         let mut pattern = None;
-        if let Some(path) = self.init.as_deref().filter(|path| Pattern::is_named_by(path)) {
+        if let Some(path) = self
+            .init
+            .as_deref()
+            .filter(|path| Pattern::is_named_by(path))
+        {
             let read = read_pattern(&design.circuit, path, self.any_rule).in_file(path)?;
             if self.is_sparse(design, &read) {
                 ensure!(!self.errors, "there is no target on the open plane"; "name a recipe with --task");
-                return sparse::run(self, &design.circuit, read, self.steps_for(design)?, file.as_ref(), progress);
+                return sparse::run(
+                    self,
+                    &design.circuit,
+                    read,
+                    self.steps_for(design)?,
+                    file.as_ref(),
+                    progress,
+                );
             }
             pattern = Some(read);
         }
@@ -142,12 +153,23 @@ impl Run {
             && self.settings.engine == Engine::Auto;
         match setup.automaton.space {
             _ if self.soft => setup.soft()?,
-            Space::Row if plain && setup.automaton.channels.len() == 1 && setup.target.is_none() => setup.rings()?,
+            Space::Row
+                if plain && setup.automaton.channels.len() == 1 && setup.target.is_none() =>
+            {
+                setup.rings()?
+            }
             _ => setup.grids(progress)?,
         }
-        let Ran { size, samples, steps, seconds, .. } = setup.ran;
+        let Ran {
+            size,
+            samples,
+            steps,
+            seconds,
+            ..
+        } = setup.ran;
         Ok(Ran {
-            cell_updates_per_second: (size.cells() * samples) as f64 * steps as f64 / seconds.max(1e-9),
+            cell_updates_per_second: (size.cells() * samples) as f64 * steps as f64
+                / seconds.max(1e-9),
             ..setup.ran
         })
     }
@@ -155,14 +177,24 @@ impl Run {
     fn claim_output(&self, design: &Design) -> Result<Option<StateFile>> {
         let is_row = design.circuit.ports().automaton()?.space == Space::Row;
         let mut outputs = self.outputs.clone();
-        self.init.iter().chain(&self.alloc).try_for_each(|input| outputs.reads(input))?;
-        let file = self.output.as_ref().map(|output| output.claim(&mut outputs)).transpose()?;
+        self.init
+            .iter()
+            .chain(&self.alloc)
+            .try_for_each(|input| outputs.reads(input))?;
+        let file = self
+            .output
+            .as_ref()
+            .map(|output| output.claim(&mut outputs))
+            .transpose()?;
         let holds_every_state = match file.as_ref().map(|file| file.format) {
             Some(Format::Npy | Format::Gif) => true,
             Some(Format::Png) => is_row,
             Some(Format::Rle) | None => false,
         };
-        ensure!(holds_every_state || !self.history, "a history needs a .npy or .gif file");
+        ensure!(
+            holds_every_state || !self.history,
+            "a history needs a .npy or .gif file"
+        );
         Ok(file)
     }
 

@@ -44,17 +44,27 @@ impl<'a> Setup<'a> {
         if options.soft {
             // The relaxed network has the channels that pruning later dropped.
             design.circuit.ports().automaton()?;
-            let logic =
-                design.relaxed().ok_or_else(|| error!("only a model with logits can run soft"))?.harden().lower();
-            ensure!(logic.inputs() == WINDOW * logic.outputs().len(), "the logits are not those of an automaton");
+            let logic = design
+                .relaxed()
+                .ok_or_else(|| error!("only a model with logits can run soft"))?
+                .harden()
+                .lower();
+            ensure!(
+                logic.inputs() == WINDOW * logic.outputs().len(),
+                "the logits are not those of an automaton"
+            );
             let ports = Ports::Automaton(Automaton::new(Space::Plane, logic.outputs().len()));
             design.circuit = Circuit::new(logic, ports)?;
         }
         let automaton = design.circuit.ports().automaton()?.clone();
         let (mut chosen_size, mut samples, mut array) = (options.size, options.samples, None);
         let mut channels = Some(automaton.channels.len()).filter(|&channels| channels > 1);
-        // An allocation file decides the grid before a pattern chooses its margin; a drawn one follows the pattern.
-        let (read, drawn) = options.alloc.iter().partition::<Vec<_>, _>(|allocation| allocation.is_file());
+        // An allocation file decides the grid before a pattern chooses its margin; a drawn one
+        // follows the pattern.
+        let (read, drawn) = options
+            .alloc
+            .iter()
+            .partition::<Vec<_>, _>(|allocation| allocation.is_file());
         for allocation in read {
             allocate(&mut design, allocation, chosen_size, options.seed)?;
         }
@@ -74,17 +84,28 @@ impl<'a> Setup<'a> {
                     path.display(),
                     given.size
                 );
-                (samples, channels) = (given.samples, given.channels.map(|_| automaton.channels.len()));
+                (samples, channels) = (
+                    given.samples,
+                    given.channels.map(|_| automaton.channels.len()),
+                );
                 array = Some((opened, given));
             }
             Some(start) => {
-                let choice = GridChoice { size: options.size, boundary: options.boundary };
+                let choice = GridChoice {
+                    size: options.size,
+                    boundary: options.boundary,
+                };
                 design.task = match &pattern {
-                    Some(pattern) => with_pattern(options, &design, pattern, choice).in_file(start)?,
+                    Some(pattern) => {
+                        with_pattern(options, &design, pattern, choice).in_file(start)?
+                    }
                     None => init(&design.circuit, &design.task, start, choice)?,
                 };
-                chosen_size =
-                    design.task.size.filter(|_| matches!(design.task.start, Start::Pattern(_))).or(chosen_size);
+                chosen_size = design
+                    .task
+                    .size
+                    .filter(|_| matches!(design.task.start, Start::Pattern(_)))
+                    .or(chosen_size);
             }
             None => {}
         }
@@ -97,7 +118,9 @@ impl<'a> Setup<'a> {
             design.task.ticks = own_ticks;
         }
         let task = &design.task;
-        let size = chosen_size.or(task.size).unwrap_or(default_size(automaton.space));
+        let size = chosen_size
+            .or(task.size)
+            .unwrap_or(default_size(automaton.space));
         ensure!(automaton.space == Space::Plane || size.height == 1, "a row automaton has one row"; "use --size {}", size.width);
         if array.is_none() {
             task.start.check_fits(size)?;
@@ -114,7 +137,10 @@ impl<'a> Setup<'a> {
         let target = task.target_on(size);
         ensure!(target.is_some() || !options.errors, "there is no target for a grid of {size} cells"; "name a recipe with --task");
         let holds_samples = file.is_none_or(|file| file.format == Format::Npy);
-        ensure!(holds_samples || samples.is_none_or(|samples| samples == 1), "several samples need a .npy file");
+        ensure!(
+            holds_samples || samples.is_none_or(|samples| samples == 1),
+            "several samples need a .npy file"
+        );
         let ran = Ran {
             size,
             samples: samples.unwrap_or(1),
@@ -128,13 +154,18 @@ impl<'a> Setup<'a> {
             wrong: Vec::new(),
         };
         // A plane with samples always has a channel axis, as three axes mean (H, W, C).
-        let channels = channels.or((samples.is_some() && automaton.space == Space::Plane).then_some(1));
+        let channels =
+            channels.or((samples.is_some() && automaton.space == Space::Plane).then_some(1));
         let mut setup = Self {
             options,
             design,
             automaton,
             world,
-            shape: Shape { samples, size, channels },
+            shape: Shape {
+                samples,
+                size,
+                channels,
+            },
             array: None,
             target,
             file,
@@ -153,20 +184,27 @@ impl<'a> Setup<'a> {
         if channels == self.automaton.channels.len() && channels != self.automaton.source_channels {
             self.automaton.channels = (0..channels).collect();
         }
-        if given.size == self.shape.size && self.automaton.channels.iter().copied().eq(0..channels) {
+        if given.size == self.shape.size && self.automaton.channels.iter().copied().eq(0..channels)
+        {
             self.array = Some((array, channels));
         } else {
-            let values = array.into_small(1).in_file(&self.options.init.clone().unwrap_or_default())?;
-            self.design.task.start = Start::Pattern(States { size: given.size, channels, values });
+            let values = array
+                .into_small(1)
+                .in_file(&self.options.init.clone().unwrap_or_default())?;
+            self.design.task.start = Start::Pattern(States {
+                size: given.size,
+                channels,
+                values,
+            });
         }
         Ok(())
     }
 
     pub fn start_row(&mut self, place: (usize, usize), row: &mut [u8]) -> Result<()> {
         match &mut self.array {
-            Some((array, _)) => array
-                .read_small(row, 1)
-                .or_else(|error| Err(error).in_file(&self.options.init.clone().unwrap_or_default())),
+            Some((array, _)) => array.read_small(row, 1).or_else(|error| {
+                Err(error).in_file(&self.options.init.clone().unwrap_or_default())
+            }),
             None => {
                 self.design.task.start.fill_row(
                     &self.automaton.channels,
@@ -181,8 +219,14 @@ impl<'a> Setup<'a> {
     }
 
     pub fn start_states(&mut self, samples: std::ops::Range<usize>) -> Result<States> {
-        let mut states = States::zeros(samples.len(), self.shape.size, self.automaton.channels.len())?;
-        states.rows_mut().try_for_each(|(sample, y, row)| self.start_row((samples.start + sample, y), row))?;
+        let mut states = States::zeros(
+            samples.len(),
+            self.shape.size,
+            self.automaton.channels.len(),
+        )?;
+        states
+            .rows_mut()
+            .try_for_each(|(sample, y, row)| self.start_row((samples.start + sample, y), row))?;
         Ok(states)
     }
 
@@ -192,26 +236,46 @@ impl<'a> Setup<'a> {
     }
 
     pub fn axes(&self) -> Vec<usize> {
-        self.shape.axes(self.automaton.space, self.options.history.then_some(self.ran.steps + 1))
+        self.shape.axes(
+            self.automaton.space,
+            self.options.history.then_some(self.ran.steps + 1),
+        )
     }
 }
 
-/// The task that starts from `pattern`. Without a size or a boundary, the grid is so large that no signal meets its edge.
-fn with_pattern(options: &Run, design: &Design, pattern: &Pattern, choice: GridChoice) -> Result<Task> {
-    let has_grid =
-        choice.size.or(design.task.size).is_some() || choice.boundary.is_some() || !pattern.topology.is_open();
+/// The task that starts from `pattern`. Without a size or a boundary, the grid is so large that no
+/// signal meets its edge.
+fn with_pattern(
+    options: &Run,
+    design: &Design,
+    pattern: &Pattern,
+    choice: GridChoice,
+) -> Result<Task> {
+    let has_grid = choice.size.or(design.task.size).is_some()
+        || choice.boundary.is_some()
+        || !pattern.topology.is_open();
     if has_grid {
         return on_grid(&design.circuit, &design.task, pattern, choice, MARGIN);
     }
     ensure!(options.damage.iter().all(Damage::is_central), "damage at a place needs a grid"; "give --size");
-    let task = Task { boundary_is_unknown: false, ..design.task.clone() };
+    let task = Task {
+        boundary_is_unknown: false,
+        ..design.task.clone()
+    };
     let reach = options.steps_for(design)?.max(MARGIN);
-    on_grid(&design.circuit, &task, pattern, choice, reach).map_err(|error| error.with_help("give --size"))
+    on_grid(&design.circuit, &task, pattern, choice, reach)
+        .map_err(|error| error.with_help("give --size"))
 }
 
 /// The allocation of each sample, if that is what the user's file holds.
-fn allocation_by_sample(options: &Run, task: &Task, samples: Option<usize>) -> Result<Option<Vec<Vec<u8>>>> {
-    let Some(path) = &options.alloc else { return Ok(None) };
+fn allocation_by_sample(
+    options: &Run,
+    task: &Task,
+    samples: Option<usize>,
+) -> Result<Option<Vec<Vec<u8>>>> {
+    let Some(path) = &options.alloc else {
+        return Ok(None);
+    };
     let name = path.display();
     let rows = match (&task.allocation, options.alloc_per) {
         (Some(Allocation::PerTick(rows)), _) => rows.clone(),
@@ -223,7 +287,10 @@ fn allocation_by_sample(options: &Run, task: &Task, samples: Option<usize>) -> R
     match options.alloc_per {
         Some(AllocationAxis::Sample) => {
             let samples = samples.unwrap_or(count);
-            ensure!(samples == count, "{name}: the allocation is for {count} samples, but the run has {samples}");
+            ensure!(
+                samples == count,
+                "{name}: the allocation is for {count} samples, but the run has {samples}"
+            );
             Ok(Some(rows))
         }
         None if samples == Some(count) && count > 1 => bail!(

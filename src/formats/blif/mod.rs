@@ -25,23 +25,44 @@ pub(crate) fn parse_named(text: &str) -> Result<Named> {
 /// Writes one two-input `.names` a gate, and a buffer or inverter for each output.
 pub fn write(design: &Design) -> String {
     let circuit = &design.circuit;
-    let (inputs, outputs) = plain_names(circuit.ports(), |c| c.is_ascii_graphic() && !"#\\=".contains(c));
+    let (inputs, outputs) = plain_names(circuit.ports(), |c| {
+        c.is_ascii_graphic() && !"#\\=".contains(c)
+    });
     let mut prefix = String::from("n");
-    while inputs
-        .iter()
-        .chain(&outputs)
-        .any(|name| name.strip_prefix(&prefix).is_some_and(|rest| rest.parse::<usize>().is_ok()))
-    {
+    while inputs.iter().chain(&outputs).any(|name| {
+        name.strip_prefix(&prefix)
+            .is_some_and(|rest| rest.parse::<usize>().is_ok())
+    }) {
         prefix.push('_');
     }
-    let name = |lit: Lit| inputs.get(lit.node() - 1).cloned().unwrap_or_else(|| format!("{prefix}{}", lit.node()));
-    let list = |names: &[String]| names.chunks(WRAP).map(|line| line.join(" ")).collect::<Vec<_>>().join(" \\\n ");
-    let comment =
-        annotation::comment(design, &inputs, &outputs).map_or(String::new(), |comment| format!("# {comment}\n"));
-    let mut text = format!("{comment}.model gatefold\n.inputs {}\n.outputs {}\n", list(&inputs), list(&outputs));
+    let name = |lit: Lit| {
+        inputs
+            .get(lit.node() - 1)
+            .cloned()
+            .unwrap_or_else(|| format!("{prefix}{}", lit.node()))
+    };
+    let list = |names: &[String]| {
+        names
+            .chunks(WRAP)
+            .map(|line| line.join(" "))
+            .collect::<Vec<_>>()
+            .join(" \\\n ")
+    };
+    let comment = annotation::comment(design, &inputs, &outputs)
+        .map_or(String::new(), |comment| format!("# {comment}\n"));
+    let mut text = format!(
+        "{comment}.model gatefold\n.inputs {}\n.outputs {}\n",
+        list(&inputs),
+        list(&outputs)
+    );
     let digit = |lit: Lit| u8::from(!lit.inverted());
     for (node, gate) in circuit.logic().numbered_gates() {
-        _ = writeln!(text, ".names {} {} {prefix}{node}", name(gate.a), name(gate.b));
+        _ = writeln!(
+            text,
+            ".names {} {} {prefix}{node}",
+            name(gate.a),
+            name(gate.b)
+        );
         _ = match gate.kind {
             Kind::And => writeln!(text, "{}{} 1", digit(gate.a), digit(gate.b)),
             Kind::Xor => writeln!(text, "01 1\n10 1"),

@@ -2,7 +2,8 @@
 
 use crate::error::{Locate, Result, bail, ensure, error};
 
-/// Directives that change no function: Yosys's annotations, and the delay constraints of the BLIF definition.
+/// Directives that change no function: Yosys's annotations, and the delay constraints of the BLIF
+/// definition.
 const IGNORED: [&str; 19] = [
     ".attr",
     ".param",
@@ -64,7 +65,8 @@ struct BlifReader<'a> {
     open: Option<BlifModel<'a>>,
     /// Whether the last directive was `.names`, so that rows may follow.
     in_cover: bool,
-    /// Whether this is the model's `.exdc` section. Its don't-cares permit changes, and demand none.
+    /// Whether this is the model's `.exdc` section. Its don't-cares permit changes, and demand
+    /// none.
     in_dont_cares: bool,
 }
 
@@ -78,12 +80,17 @@ pub fn parse(text: &str) -> Result<Vec<BlifModel<'_>>> {
         if line.ends_with('\\') || words.is_empty() {
             continue;
         }
-        reader.read_line(&words, number).at(format_args!("line {number}"))?;
+        reader
+            .read_line(&words, number)
+            .at(format_args!("line {number}"))?;
         words.clear();
     }
     // A cover that lost its last rows would still be a valid, but different, function.
     let is_whole = reader.open.is_none() && !reader.finished.is_empty();
-    ensure!(is_whole, "the netlist is empty or cut short: it has no `.end`");
+    ensure!(
+        is_whole,
+        "the netlist is empty or cut short: it has no `.end`"
+    );
     Ok(reader.finished)
 }
 
@@ -108,18 +115,41 @@ impl<'a> BlifReader<'a> {
             (".outputs", _) => model.outputs.extend(arguments),
             (".names", []) => bail!("`.names` names no net"),
             (".names", [reads @ .., net]) => {
-                model.covers.push(NamesBlock { reads: reads.into(), net, cubes: Vec::new(), inverted: false, line });
+                model.covers.push(NamesBlock {
+                    reads: reads.into(),
+                    net,
+                    cubes: Vec::new(),
+                    inverted: false,
+                    line,
+                });
             }
             (".conn", &[from, net]) => {
-                model.covers.push(NamesBlock { reads: vec![from], net, cubes: vec!["1"], inverted: false, line });
+                model.covers.push(NamesBlock {
+                    reads: vec![from],
+                    net,
+                    cubes: vec!["1"],
+                    inverted: false,
+                    line,
+                });
             }
             (".subckt", [name, connections @ ..]) => {
-                let connections = connections.iter().map(|text| Connection::parse(text)).collect::<Result<_>>()?;
-                model.instances.push(Instance { model: name, connections, line });
+                let connections = connections
+                    .iter()
+                    .map(|text| Connection::parse(text))
+                    .collect::<Result<_>>()?;
+                model.instances.push(Instance {
+                    model: name,
+                    connections,
+                    line,
+                });
             }
             (".exdc", _) => self.in_dont_cares = true,
-            (".latch", [_, net, ..]) => bail!("net `{net}` is a latch, but only combinational logic is read"),
-            (".gate", [cell, ..]) => bail!("`{cell}` is a library cell"; "write the design with `.names`"),
+            (".latch", [_, net, ..]) => {
+                bail!("net `{net}` is a latch, but only combinational logic is read")
+            }
+            (".gate", [cell, ..]) => {
+                bail!("`{cell}` is a library cell"; "write the design with `.names`")
+            }
             (directive, _) if IGNORED.contains(&directive) => {}
             _ => match model.covers.last_mut().filter(|_| self.in_cover) {
                 Some(cover) => cover.add_row(words)?,
@@ -132,7 +162,9 @@ impl<'a> BlifReader<'a> {
 
 impl<'a> Connection<'a> {
     fn parse(text: &'a str) -> Result<Self> {
-        let (port, net) = text.split_once('=').ok_or_else(|| error!("`{text}` is not a connection such as a=x"))?;
+        let (port, net) = text
+            .split_once('=')
+            .ok_or_else(|| error!("`{text}` is not a connection such as a=x"))?;
         Ok(Self { port, net })
     }
 }
@@ -144,7 +176,8 @@ impl<'a> NamesBlock<'a> {
             [cube, value] => (cube, value),
             _ => ("", ""),
         };
-        let fits = cube.len() == self.reads.len() && cube.bytes().all(|symbol| b"01-".contains(&symbol));
+        let fits =
+            cube.len() == self.reads.len() && cube.bytes().all(|symbol| b"01-".contains(&symbol));
         ensure!(
             fits && matches!(value, "0" | "1"),
             "`{}` is not a row for {} inputs",
@@ -152,7 +185,10 @@ impl<'a> NamesBlock<'a> {
             self.reads.len()
         );
         let inverted = value == "0";
-        ensure!(self.cubes.is_empty() || inverted == self.inverted, "the cover mixes rows for 0 and for 1");
+        ensure!(
+            self.cubes.is_empty() || inverted == self.inverted,
+            "the cover mixes rows for 0 and for 1"
+        );
         self.inverted = inverted;
         self.cubes.push(cube);
         Ok(())

@@ -20,11 +20,18 @@ fn read_line(line: &str, pattern: &mut Pattern, row_start: &mut Point) -> Result
         Some(("#N", "")) => pattern.set_rule("B3/S23")?,
         Some(("#R", rest)) => pattern.set_rule(rest)?,
         _ if line.is_empty() || line.starts_with('#') => {}
-        _ if line.contains(|c: char| c.is_ascii_digit()) => pattern.cells.add_bits(position(line)?, 1)?,
+        _ if line.contains(|c: char| c.is_ascii_digit()) => {
+            pattern.cells.add_bits(position(line)?, 1)?
+        }
         _ => {
             for (symbol, x) in line.chars().zip(0..) {
-                ensure!(symbol == '.' || symbol == '*', "`{symbol}` is neither `.` nor `*`");
-                pattern.cells.add_bits(row_start.moved(x, 0), u64::from(symbol == '*'))?;
+                ensure!(
+                    symbol == '.' || symbol == '*',
+                    "`{symbol}` is neither `.` nor `*`"
+                );
+                pattern
+                    .cells
+                    .add_bits(row_start.moved(x, 0), u64::from(symbol == '*'))?;
             }
             row_start.y += 1;
         }
@@ -33,10 +40,16 @@ fn read_line(line: &str, pattern: &mut Pattern, row_start: &mut Point) -> Result
 }
 
 fn position(text: &str) -> Result<Point> {
-    let numbers: Option<Vec<i32>> = text.split_whitespace().map(|number| number.parse().ok()).collect();
+    let numbers: Option<Vec<i32>> = text
+        .split_whitespace()
+        .map(|number| number.parse().ok())
+        .collect();
     match numbers.as_deref() {
         Some([]) => Ok(Point::default()),
-        Some(&[x, y]) => Ok(Point { x: x.into(), y: y.into() }),
+        Some(&[x, y]) => Ok(Point {
+            x: x.into(),
+            y: y.into(),
+        }),
         _ => bail!("`{}` is not a position such as -3 4", text.trim()),
     }
 }

@@ -1,7 +1,8 @@
 //! Golly's macrocell files of two states: a quadtree in which equal squares are written once.
 //!
-//! Each line is a square, and they are numbered from 1. It is either 8×8 cells, as rows of `.` and `*` that end in `$`,
-//! or `level nw ne sw se`: 2^level cells a side, made of four earlier squares, where 0 is empty. The last is the whole.
+//! Each line is a square, and they are numbered from 1. It is either 8×8 cells, as rows of `.` and
+//! `*` that end in `$`, or `level nw ne sw se`: 2^level cells a side, made of four earlier squares,
+//! where 0 is empty. The last is the whole.
 
 use super::{FURTHEST, Pattern};
 use crate::error::{Locate, Result, bail, ensure};
@@ -15,7 +16,8 @@ const TILE_LEVEL: u32 = 6;
 struct Square {
     level: u32,
     contents: Contents,
-    /// How many squares of [`TILE_LEVEL`] within it have a live cell. A few lines can describe more than any memory holds.
+    /// How many squares of [`TILE_LEVEL`] within it have a live cell. A few lines can describe more
+    /// than any memory holds.
     tiles: usize,
 }
 
@@ -26,7 +28,10 @@ enum Contents {
 }
 
 pub fn parse(text: &str) -> Result<Pattern> {
-    ensure!(text.trim_start().starts_with("[M2]"), "this is not a macrocell file: it does not start with `[M2]`");
+    ensure!(
+        text.trim_start().starts_with("[M2]"),
+        "this is not a macrocell file: it does not start with `[M2]`"
+    );
     let mut pattern = Pattern::default();
     let mut squares = Vec::new();
     for (line, number) in text.lines().zip(1..) {
@@ -36,7 +41,15 @@ pub fn parse(text: &str) -> Result<Pattern> {
         check_tiles(whole.tiles)?;
         let half = 1 << (whole.level - 1);
         // Golly's y axis points up inside the tree, which moves the centre by one row.
-        draw(whole, &squares, Point { x: -half, y: 1 - half }, &mut pattern.cells)?;
+        draw(
+            whole,
+            &squares,
+            Point {
+                x: -half,
+                y: 1 - half,
+            },
+            &mut pattern.cells,
+        )?;
     }
     pattern.framed(None)
 }
@@ -57,34 +70,62 @@ fn leaf(line: &str) -> Result<Square> {
     let mut rows = [0; LEAF_SIDE];
     for (y, row) in line.split('$').enumerate() {
         for (x, symbol) in row.chars().enumerate() {
-            ensure!(x.max(y) < LEAF_SIDE && (symbol == '.' || symbol == '*'), "this is not 8×8 cells of `.` and `*`");
+            ensure!(
+                x.max(y) < LEAF_SIDE && (symbol == '.' || symbol == '*'),
+                "this is not 8×8 cells of `.` and `*`"
+            );
             rows[y] |= u8::from(symbol == '*') << x;
         }
     }
-    Ok(Square { level: LEAF_LEVEL, tiles: usize::from(rows != [0; LEAF_SIDE]), contents: Contents::Rows(rows) })
+    Ok(Square {
+        level: LEAF_LEVEL,
+        tiles: usize::from(rows != [0; LEAF_SIDE]),
+        contents: Contents::Rows(rows),
+    })
 }
 
 fn node(line: &str, squares: &[Square]) -> Result<Square> {
-    let numbers: Option<Vec<u32>> = line.split_whitespace().map(|number| number.parse().ok()).collect();
+    let numbers: Option<Vec<u32>> = line
+        .split_whitespace()
+        .map(|number| number.parse().ok())
+        .collect();
     let Some(&[level, nw, ne, sw, se]) = numbers.as_deref() else {
         bail!("`{line:.40}` is not a level and four squares")
     };
     ensure!(level > LEAF_LEVEL, "the pattern has more than two states");
-    ensure!(level <= FURTHEST.ilog2() + 1, "the pattern reaches more than 2^40 cells from the origin");
+    ensure!(
+        level <= FURTHEST.ilog2() + 1,
+        "the pattern reaches more than 2^40 cells from the origin"
+    );
     let mut quarters = [nw, ne, sw, se].map(|number| (number as usize).checked_sub(1));
     let mut tiles: usize = 0;
     for quarter in &mut quarters {
         let Some(index) = *quarter else { continue };
-        let Some(square) = squares.get(index).filter(|square| square.level == level - 1) else {
-            bail!("square {} is not an earlier one of level {}", index + 1, level - 1)
+        let Some(square) = squares
+            .get(index)
+            .filter(|square| square.level == level - 1)
+        else {
+            bail!(
+                "square {} is not an earlier one of level {}",
+                index + 1,
+                level - 1
+            )
         };
         tiles = tiles.saturating_add(square.tiles);
         if square.tiles == 0 {
             *quarter = None;
         }
     }
-    let tiles = if level <= TILE_LEVEL { tiles.min(1) } else { tiles };
-    Ok(Square { level, contents: Contents::Quarters(quarters), tiles })
+    let tiles = if level <= TILE_LEVEL {
+        tiles.min(1)
+    } else {
+        tiles
+    };
+    Ok(Square {
+        level,
+        contents: Contents::Quarters(quarters),
+        tiles,
+    })
 }
 
 fn draw(square: &Square, squares: &[Square], corner: Point, cells: &mut Plane) -> Result<()> {
@@ -98,7 +139,12 @@ fn draw(square: &Square, squares: &[Square], corner: Point, cells: &mut Plane) -
             let half = 1 << (square.level - 1);
             for (quarter, place) in quarters.into_iter().zip(0..) {
                 if let Some(index) = quarter {
-                    draw(&squares[index], squares, corner.moved(place % 2 * half, place / 2 * half), cells)?;
+                    draw(
+                        &squares[index],
+                        squares,
+                        corner.moved(place % 2 * half, place / 2 * half),
+                        cells,
+                    )?;
                 }
             }
         }

@@ -53,7 +53,10 @@ fn format_of(path: &Path) -> String {
 impl Pattern {
     /// Whether `path` is named as such a file is.
     pub fn is_named_by(path: &Path) -> bool {
-        matches!(format_of(path).as_str(), "rle" | "lif" | "life" | "cells" | "mc")
+        matches!(
+            format_of(path).as_str(),
+            "rle" | "lif" | "life" | "cells" | "mc"
+        )
     }
 
     /// Reads RLE, Life 1.05 or 1.06, plaintext or macrocell, gzipped or not.
@@ -70,7 +73,8 @@ impl Pattern {
 
     /// The cells as the file has them, in its frame or its whole grid.
     pub fn states(&self) -> Result<States> {
-        self.cells.states(&self.topology.frame(self.frame.clone()), false)
+        self.cells
+            .states(&self.topology.frame(self.frame.clone()), false)
     }
 
     /// The named rule as one of two states: `LifeHistory` is `B3/S23`.
@@ -81,32 +85,61 @@ impl Pattern {
     }
 
     fn has_history_states(&self) -> bool {
-        self.rule.as_ref().is_some_and(|rule| rule.to_lowercase().ends_with(HISTORY))
+        self.rule
+            .as_ref()
+            .is_some_and(|rule| rule.to_lowercase().ends_with(HISTORY))
     }
 
     /// Takes in a rule with its grid, such as `B3/S23:T30,20`.
     fn set_rule(&mut self, text: &str) -> Result<()> {
-        let text = text.split('#').next().unwrap_or(text).trim().trim_end_matches(',');
+        let text = text
+            .split('#')
+            .next()
+            .unwrap_or(text)
+            .trim()
+            .trim_end_matches(',');
         let (rule, grid) = text.split_once(':').unwrap_or((text, ""));
         self.rule = Some(rule.trim().into());
-        self.topology = if grid.trim().is_empty() { Topology::default() } else { grid.trim().parse()? };
+        self.topology = if grid.trim().is_empty() {
+            Topology::default()
+        } else {
+            grid.trim().parse()?
+        };
         Ok(())
     }
 
     fn set_generation(&mut self, digits: &str) -> Result<()> {
-        ensure!(digits.bytes().all(|digit| digit.is_ascii_digit()), "`{digits}` is not a generation");
+        ensure!(
+            digits.bytes().all(|digit| digit.is_ascii_digit()),
+            "`{digits}` is not a generation"
+        );
         // Only its parity matters, and HashLife reaches any number of digits.
-        self.generation = digits[digits.len().saturating_sub(18)..].parse().unwrap_or(0);
+        self.generation = digits[digits.len().saturating_sub(18)..]
+            .parse()
+            .unwrap_or(0);
         Ok(())
     }
 
     /// Ends the reading. `stated` is the rectangle that the file gives, if it gives one.
     fn framed(mut self, stated: Option<Bounds>) -> Result<Self> {
         let grid = self.topology.bounds();
-        if self.cells.bounds().is_some_and(|cells| cells.union(grid.clone()) != grid) {
-            bail!("the pattern reaches outside the grid {} that its rule names", self.topology);
+        if self
+            .cells
+            .bounds()
+            .is_some_and(|cells| cells.union(grid.clone()) != grid)
+        {
+            bail!(
+                "the pattern reaches outside the grid {} that its rule names",
+                self.topology
+            );
         }
-        self.frame = self.cells.bounds().into_iter().chain(stated).reduce(Bounds::union).unwrap_or(Bounds::origin());
+        self.frame = self
+            .cells
+            .bounds()
+            .into_iter()
+            .chain(stated)
+            .reduce(Bounds::union)
+            .unwrap_or(Bounds::origin());
         Ok(self)
     }
 }

@@ -28,10 +28,15 @@ struct RleReader {
 pub fn parse(text: &str) -> Result<Pattern> {
     let mut reader = RleReader::default();
     for (line, number) in text.lines().zip(1..) {
-        let has_ended = reader.read_line(line.trim()).at(format_args!("line {number}"))?;
+        let has_ended = reader
+            .read_line(line.trim())
+            .at(format_args!("line {number}"))?;
         if has_ended {
             let Point { x, y } = reader.corner();
-            let stated = Bounds { columns: x..x + reader.width.max(1), rows: y..y + reader.height.max(1) };
+            let stated = Bounds {
+                columns: x..x + reader.width.max(1),
+                rows: y..y + reader.height.max(1),
+            };
             return reader.pattern.framed(Some(stated));
         }
     }
@@ -40,14 +45,18 @@ pub fn parse(text: &str) -> Result<Pattern> {
 
 impl RleReader {
     fn corner(&self) -> Point {
-        self.position.unwrap_or_else(|| self.pattern.topology.corner_for(self.width, self.height))
+        self.position
+            .unwrap_or_else(|| self.pattern.topology.corner_for(self.width, self.height))
     }
 
     /// Returns whether the pattern ends in this line.
     fn read_line(&mut self, line: &str) -> Result<bool> {
         let is_header = line.contains('=') && line.starts_with(['x', 'X']);
         self.past_settings |= !line.is_empty() && !line.starts_with("#CXRLE");
-        match (line.strip_prefix("#r"), line.strip_prefix("#CXRLE").filter(|_| !self.past_settings)) {
+        match (
+            line.strip_prefix("#r"),
+            line.strip_prefix("#CXRLE").filter(|_| !self.past_settings),
+        ) {
             _ if line.is_empty() || (self.in_cells && line.starts_with('#')) => {}
             (Some(rule), _) => self.pattern.set_rule(rule)?,
             (_, Some(settings)) => self.read_settings(settings)?,
@@ -63,12 +72,18 @@ impl RleReader {
     }
 
     fn read_settings(&mut self, settings: &str) -> Result<()> {
-        for (key, value) in settings.split_whitespace().filter_map(|setting| setting.split_once('=')) {
+        for (key, value) in settings
+            .split_whitespace()
+            .filter_map(|setting| setting.split_once('='))
+        {
             match key {
                 "Gen" => self.pattern.set_generation(value)?,
                 "Pos" => {
                     let (x, y) = value.split_once(',').unwrap_or((value, ""));
-                    self.position = Some(Point { x: coordinate(x)?, y: coordinate(y)? });
+                    self.position = Some(Point {
+                        x: coordinate(x)?,
+                        y: coordinate(y)?,
+                    });
                 }
                 _ => {}
             }
@@ -100,10 +115,17 @@ impl RleReader {
         let has_history = self.pattern.has_history_states();
         for symbol in cells.chars().filter(|symbol| !symbol.is_whitespace()) {
             let length = self.count.max(1);
-            self.count = symbol.to_digit(10).map_or(0, |digit| 10 * self.count + i64::from(digit));
+            self.count = symbol
+                .to_digit(10)
+                .map_or(0, |digit| 10 * self.count + i64::from(digit));
             match (symbol, has_history) {
                 ('0'..='9', _) => {}
-                ('$', _) => self.cursor = Point { x: 0, y: self.cursor.y + length },
+                ('$', _) => {
+                    self.cursor = Point {
+                        x: 0,
+                        y: self.cursor.y + length,
+                    }
+                }
                 ('b' | '.', _) | ('B' | 'D', true) => self.cursor.x += length,
                 ('o' | 'A' | 'x' | 'y', _) | ('C' | 'E', true) => {
                     let start = corner.moved(self.cursor.x, self.cursor.y);
@@ -113,20 +135,34 @@ impl RleReader {
                 _ => bail!("`{symbol}` is not a state of a two-state pattern"),
             }
             let furthest = self.count.max(self.cursor.x).max(self.cursor.y);
-            ensure!(furthest <= FURTHEST, "the pattern is more than 2^40 cells a side");
+            ensure!(
+                furthest <= FURTHEST,
+                "the pattern is more than 2^40 cells a side"
+            );
         }
         Ok(())
     }
 }
 
 fn coordinate(text: &str) -> Result<i64> {
-    let number = text.trim().parse().ok().filter(|number| (-FURTHEST..=FURTHEST).contains(number));
+    let number = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number| (-FURTHEST..=FURTHEST).contains(number));
     number.ok_or_else(|| error!("`{}` is not a whole number of up to 2^40", text.trim()))
 }
 
-/// Writes the pattern's frame. A position and a generation are stated where a reader would assume others.
+/// Writes the pattern's frame. A position and a generation are stated where a reader would assume
+/// others.
 pub fn write(pattern: &Pattern, out: &mut dyn Write) -> Result<()> {
-    let Pattern { cells, frame, rule, topology, generation } = pattern;
+    let Pattern {
+        cells,
+        frame,
+        rule,
+        topology,
+        generation,
+    } = pattern;
     let (corner, size) = (frame.corner(), frame.size());
     if *generation > 0 || corner != topology.corner_for(size.width as i64, size.height as i64) {
         writeln!(out, "#CXRLE Pos={},{} Gen={generation}", corner.x, corner.y)?;

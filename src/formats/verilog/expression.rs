@@ -1,8 +1,8 @@
 //! Bitwise expressions, with the widths that IEEE 1364-2005 (5.4) gives them.
 //!
-//! An expression's own width is that of its widest operand, and a constant without a size has 32 bits. Operands are
-//! widened with zeros *before* an operator applies, so `~a | 0` is never 0. A condition, a logical operand and a part
-//! of a concatenation keep their own width.
+//! An expression's own width is that of its widest operand, and a constant without a size has 32
+//! bits. Operands are widened with zeros *before* an operator applies, so `~a | 0` is never 0. A
+//! condition, a logical operand and a part of a concatenation keep their own width.
 
 use crate::circuit::Truth;
 use crate::error::Result;
@@ -58,9 +58,15 @@ impl Expression {
         let Some((width, based)) = token.split_once('\'') else {
             // Larger ones would be negative, and widen with ones.
             let value = token.parse::<i32>().ok()?;
-            return Some(Expression::Constant { value: value as u128, width: UNSIZED_BITS });
+            return Some(Expression::Constant {
+                value: value as u128,
+                width: UNSIZED_BITS,
+            });
         };
-        let width = width.parse().ok().filter(|width| (1..=WIDEST_CONSTANT).contains(width))?;
+        let width = width
+            .parse()
+            .ok()
+            .filter(|width| (1..=WIDEST_CONSTANT).contains(width))?;
         let (base, digits) = based.split_at_checked(1)?;
         let radix = match base {
             "b" => 2,
@@ -79,7 +85,10 @@ impl Expression {
             Expression::Nets(nets) => nets.len(),
             Expression::Constant { width, .. } => *width,
             Expression::Not(operand) => operand.width(),
-            Expression::Chain { first, rest } => rest.iter().map(|link| link.1.width()).fold(first.width(), usize::max),
+            Expression::Chain { first, rest } => rest
+                .iter()
+                .map(|link| link.1.width())
+                .fold(first.width(), usize::max),
             Expression::Choice { one, zero, .. } => one.width().max(zero.width()),
         }
     }
@@ -87,7 +96,9 @@ impl Expression {
     /// The net of one bit, which may lie past the expression's own width.
     pub fn bit(&self, bit: usize, netlist: &mut Netlist) -> Result<Net> {
         match self {
-            Expression::Nets(nets) => nets.get(bit).map_or_else(|| gate(netlist, Vec::new(), 0), |&net| Ok(net)),
+            Expression::Nets(nets) => nets
+                .get(bit)
+                .map_or_else(|| gate(netlist, Vec::new(), 0), |&net| Ok(net)),
             Expression::Constant { value, width } => {
                 let is_one = bit < *width && value >> bit & 1 == 1;
                 gate(netlist, Vec::new(), if is_one { u64::MAX } else { 0 })
@@ -104,7 +115,11 @@ impl Expression {
                 }
                 Ok(left)
             }
-            Expression::Choice { condition, one, zero } => {
+            Expression::Choice {
+                condition,
+                one,
+                zero,
+            } => {
                 let reads = vec![one.bit(bit, netlist)?, zero.bit(bit, netlist)?, *condition];
                 let [one, zero, select] = [0, 1, 2].map(|variable| Truth::variable(variable).0);
                 gate(netlist, reads, select & one | !select & zero)
@@ -114,7 +129,9 @@ impl Expression {
 
     /// The nets of all its own bits, least significant first.
     pub fn bits(&self, netlist: &mut Netlist) -> Result<Vec<Net>> {
-        (0..self.width()).map(|bit| self.bit(bit, netlist)).collect()
+        (0..self.width())
+            .map(|bit| self.bit(bit, netlist))
+            .collect()
     }
 
     /// A net that is 1 if any of its own bits is.

@@ -19,11 +19,30 @@ struct Level {
 
 /// Loosest first.
 const LEVELS: [Level; 5] = [
-    Level { operators: &[("||", Operator::Or)], is_logical: true },
-    Level { operators: &[("&&", Operator::And)], is_logical: true },
-    Level { operators: &[("|", Operator::Or)], is_logical: false },
-    Level { operators: &[("^", Operator::Xor), ("~^", Operator::Xnor), ("^~", Operator::Xnor)], is_logical: false },
-    Level { operators: &[("&", Operator::And)], is_logical: false },
+    Level {
+        operators: &[("||", Operator::Or)],
+        is_logical: true,
+    },
+    Level {
+        operators: &[("&&", Operator::And)],
+        is_logical: true,
+    },
+    Level {
+        operators: &[("|", Operator::Or)],
+        is_logical: false,
+    },
+    Level {
+        operators: &[
+            ("^", Operator::Xor),
+            ("~^", Operator::Xnor),
+            ("^~", Operator::Xnor),
+        ],
+        is_logical: false,
+    },
+    Level {
+        operators: &[("&", Operator::And)],
+        is_logical: false,
+    },
 ];
 
 /// What a file is to this reader.
@@ -35,9 +54,15 @@ pub enum Reading {
 
 /// Reads the file's only module. A vector's bits become ports from its lowest index up.
 pub fn read(tokens: &[Token]) -> Result<Reading> {
-    let mut reader = GateReader { tokens, ..GateReader::default() };
+    let mut reader = GateReader {
+        tokens,
+        ..GateReader::default()
+    };
     let result = reader.module();
-    let line = tokens.get(reader.at).or(tokens.last()).map_or(1, |token| token.line);
+    let line = tokens
+        .get(reader.at)
+        .or(tokens.last())
+        .map_or(1, |token| token.line);
     match result.at(format_args!("line {line}")) {
         Ok(()) => Ok(Reading::Gates(reader.netlist)),
         Err(error) if reader.is_beyond => Ok(Reading::Beyond(error)),
@@ -74,7 +99,9 @@ struct GateReader<'a> {
 
 impl<'a> GateReader<'a> {
     fn peek(&self, ahead: usize) -> &'a str {
-        self.tokens.get(self.at + ahead).map_or("", |token| token.text)
+        self.tokens
+            .get(self.at + ahead)
+            .map_or("", |token| token.text)
     }
 
     fn take(&mut self, token: &str) -> bool {
@@ -91,12 +118,17 @@ impl<'a> GateReader<'a> {
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
-        if self.take(token) { Ok(()) } else { self.unexpected() }
+        if self.take(token) {
+            Ok(())
+        } else {
+            self.unexpected()
+        }
     }
 
     fn name(&mut self) -> Result<&'a str> {
         let name = self.peek(0);
-        let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '\\');
+        let starts_well =
+            name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '\\');
         if !starts_well || matches!(name, "reg" | "signed" | "inout") {
             return self.unexpected();
         }
@@ -105,7 +137,9 @@ impl<'a> GateReader<'a> {
     }
 
     fn index(&mut self) -> Result<usize> {
-        let Ok(index) = self.peek(0).parse() else { return self.unexpected() };
+        let Ok(index) = self.peek(0).parse() else {
+            return self.unexpected();
+        };
         ensure!(index < WIDEST, "an index is below 2^20");
         self.at += 1;
         Ok(index)
@@ -123,9 +157,19 @@ impl<'a> GateReader<'a> {
 
     /// The nets of some bits, least significant first.
     fn nets(&mut self, name: &str, range: Option<Range>) -> Vec<Net> {
-        let Some(Range { most, least }) = range else { return vec![self.netlist.net(name)] };
-        let index = |bit: usize| if most >= least { least + bit } else { least - bit };
-        (0..=most.abs_diff(least)).map(|bit| self.netlist.net(&format!("{name}[{}]", index(bit)))).collect()
+        let Some(Range { most, least }) = range else {
+            return vec![self.netlist.net(name)];
+        };
+        let index = |bit: usize| {
+            if most >= least {
+                least + bit
+            } else {
+                least - bit
+            }
+        };
+        (0..=most.abs_diff(least))
+            .map(|bit| self.netlist.net(&format!("{name}[{}]", index(bit))))
+            .collect()
     }
 
     fn module(&mut self) -> Result<()> {
@@ -158,7 +202,8 @@ impl<'a> GateReader<'a> {
         self.ports.sort_by_key(|port| listed.get(port.name));
         for Port { is_input, nets, .. } in std::mem::take(&mut self.ports) {
             if is_input {
-                nets.into_iter().try_for_each(|net| self.netlist.add_input(net))?;
+                nets.into_iter()
+                    .try_for_each(|net| self.netlist.add_input(net))?;
             } else {
                 self.netlist.outputs.extend(nets);
             }
@@ -187,9 +232,16 @@ impl<'a> GateReader<'a> {
                 self.assign(&nets)?;
             }
             if matches!(kind, "input" | "output") {
-                let rising = range.map(|Range { most, least }| Range { most: most.max(least), least: most.min(least) });
+                let rising = range.map(|Range { most, least }| Range {
+                    most: most.max(least),
+                    least: most.min(least),
+                });
                 let nets = self.nets(name, rising);
-                self.ports.push(Port { name, is_input: kind == "input", nets });
+                self.ports.push(Port {
+                    name,
+                    is_input: kind == "input",
+                    nets,
+                });
             }
             if !self.take(",") || self.at_declaration() {
                 return Ok(());
@@ -199,7 +251,9 @@ impl<'a> GateReader<'a> {
 
     fn assignments(&mut self) -> Result<()> {
         loop {
-            let Expression::Nets(target) = self.operand(0)? else { return self.unexpected() };
+            let Expression::Nets(target) = self.operand(0)? else {
+                return self.unexpected();
+            };
             self.assign(&target)?;
             if !self.take(",") {
                 return Ok(());
@@ -215,7 +269,8 @@ impl<'a> GateReader<'a> {
         }
         for (bit, &net) in target.iter().enumerate() {
             let source = value.bit(bit, &mut self.netlist)?;
-            self.netlist.drive(net, vec![source], Function::Table(Truth::variable(0)))?;
+            self.netlist
+                .drive(net, vec![source], Function::Table(Truth::variable(0)))?;
         }
         Ok(())
     }
@@ -229,16 +284,31 @@ impl<'a> GateReader<'a> {
         let one = Box::new(self.expression(depth + 1)?);
         self.expect(":")?;
         let zero = Box::new(self.expression(depth + 1)?);
-        Ok(Expression::Choice { condition, one, zero })
+        Ok(Expression::Choice {
+            condition,
+            one,
+            zero,
+        })
     }
 
     fn binary(&mut self, levels: &[Level], depth: usize) -> Result<Expression> {
-        let Some((level, tighter)) = levels.split_first() else { return self.operand(depth) };
+        let Some((level, tighter)) = levels.split_first() else {
+            return self.operand(depth);
+        };
         let mut first = self.binary(tighter, depth)?;
         let mut rest = Vec::new();
-        while let Some(&(_, operator)) = level.operators.iter().find(|(symbol, _)| self.take(symbol)) {
+        while let Some(&(_, operator)) =
+            level.operators.iter().find(|(symbol, _)| self.take(symbol))
+        {
             let operand = self.binary(tighter, depth)?;
-            rest.push((operator, if level.is_logical { self.truth_value(&operand)? } else { operand }));
+            rest.push((
+                operator,
+                if level.is_logical {
+                    self.truth_value(&operand)?
+                } else {
+                    operand
+                },
+            ));
         }
         if rest.is_empty() {
             return Ok(first);
@@ -246,7 +316,10 @@ impl<'a> GateReader<'a> {
         if level.is_logical {
             first = self.truth_value(&first)?;
         }
-        Ok(Expression::Chain { first: Box::new(first), rest })
+        Ok(Expression::Chain {
+            first: Box::new(first),
+            rest,
+        })
     }
 
     fn truth_value(&mut self, value: &Expression) -> Result<Expression> {
@@ -254,7 +327,10 @@ impl<'a> GateReader<'a> {
     }
 
     fn operand(&mut self, depth: usize) -> Result<Expression> {
-        ensure!(depth < DEEPEST, "the expression is nested more than {DEEPEST} deep");
+        ensure!(
+            depth < DEEPEST,
+            "the expression is nested more than {DEEPEST} deep"
+        );
         // `~&`, `~|` and `~^` are reductions, whose second symbol stops this reader.
         if self.take("~") {
             return Ok(Expression::Not(Box::new(self.operand(depth + 1)?)));
@@ -271,7 +347,11 @@ impl<'a> GateReader<'a> {
         }
         if self.take("{") {
             let is_replication = self.peek(1) == "{" && self.peek(0).parse::<usize>().is_ok();
-            let nets = if is_replication { self.replication(depth + 1) } else { self.concatenation(depth + 1) }?;
+            let nets = if is_replication {
+                self.replication(depth + 1)
+            } else {
+                self.concatenation(depth + 1)
+            }?;
             self.expect("}")?;
             return Ok(Expression::Nets(nets));
         }
@@ -290,7 +370,10 @@ impl<'a> GateReader<'a> {
     fn replication(&mut self, depth: usize) -> Result<Vec<Net>> {
         let times = self.index()?;
         let value = self.operand(depth)?;
-        ensure!(times * value.width() <= WIDEST, "the replication is wider than 2^20 bits");
+        ensure!(
+            times * value.width() <= WIDEST,
+            "the replication is wider than 2^20 bits"
+        );
         Ok(value.bits(&mut self.netlist)?.repeat(times))
     }
 
@@ -299,7 +382,10 @@ impl<'a> GateReader<'a> {
         loop {
             let part = self.expression(depth)?.bits(&mut self.netlist)?;
             most_significant_first.extend(part.into_iter().rev());
-            ensure!(most_significant_first.len() <= WIDEST, "the concatenation is wider than 2^20 bits");
+            ensure!(
+                most_significant_first.len() <= WIDEST,
+                "the concatenation is wider than 2^20 bits"
+            );
             if !self.take(",") {
                 return Ok(most_significant_first.into_iter().rev().collect());
             }

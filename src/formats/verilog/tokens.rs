@@ -17,22 +17,31 @@ pub fn tokens(mut text: &str) -> Result<Vec<Token<'_>>> {
     let mut line = 1;
     while let Some(first) = text.chars().next() {
         let until = |end: &dyn Fn(char) -> bool| text.find(end).unwrap_or(text.len());
-        let closed =
-            |end: &str| text[2..].find(end).map(|at| at + 4).ok_or_else(|| error!("line {line}: `{end}` is missing"));
+        let closed = |end: &str| {
+            text[2..]
+                .find(end)
+                .map(|at| at + 4)
+                .ok_or_else(|| error!("line {line}: `{end}` is missing"))
+        };
         let in_word = |c: char| c.is_ascii_alphanumeric() || "_$'".contains(c);
         let (length, kept) = match text.get(..2).unwrap_or("") {
             "//" => (until(&|c| c == '\n'), false),
             "/*" => (closed("*/")?, false),
             "(*" if !text[2..].trim_start().starts_with(')') => (closed("*)")?, false),
             "||" | "&&" | "~^" | "^~" => (2, true),
-            _ if IGNORED.iter().any(|name| text.starts_with(name)) => (until(&|c| c == '\n'), false),
+            _ if IGNORED.iter().any(|name| text.starts_with(name)) => {
+                (until(&|c| c == '\n'), false)
+            }
             _ if first == '"' => (string_length(text), true),
             _ if first == '\\' => (until(&char::is_whitespace), true),
             _ if in_word(first) => (until(&|c| !in_word(c)), true),
             _ => (first.len_utf8(), !first.is_whitespace()),
         };
         if kept {
-            tokens.push(Token { text: &text[..length], line });
+            tokens.push(Token {
+                text: &text[..length],
+                line,
+            });
         }
         line += text[..length].matches('\n').count();
         text = &text[length..];

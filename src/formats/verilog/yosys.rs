@@ -23,27 +23,49 @@ struct YosysInput {
 
 /// Reads the file at `path`, whose text is `tokens`.
 pub fn read(path: &Path, tokens: &[Token]) -> Result<Named> {
-    let is_system = files::extension(path) == "sv" || tokens.iter().any(|token| SYSTEM_VERILOG.contains(&token.text));
+    let is_system = files::extension(path) == "sv"
+        || tokens
+            .iter()
+            .any(|token| SYSTEM_VERILOG.contains(&token.text));
     let frontend = if is_system { "verilog -sv" } else { "verilog" };
-    let source = YosysInput { path: std::path::absolute(path)?, frontend, folder: Scratch::new()? };
+    let source = YosysInput {
+        path: std::path::absolute(path)?,
+        frontend,
+        folder: Scratch::new()?,
+    };
     let top = source.top_module()?;
 
-    // `check` refuses loops and undriven nets, bit by bit. What is undefined after it is an `x`, which may be anything.
+    // `check` refuses loops and undriven nets, bit by bit. What is undefined after it is an `x`,
+    // which may be anything.
     source.run(&format!(
         "hierarchy -check -top {top}; proc; flatten; hierarchy -top {top}; opt_clean; memory; opt_expr -keepdc; \
          techmap; opt_expr -keepdc; opt_clean; check -assert; setundef -zero; opt_expr; opt_clean; dffunmap; \
          write_blif flat.blif"
     ))?;
     let flat = source.result("flat.blif")?;
-    let has_state = flat.lines().any(|line| line.starts_with(".latch") || line.starts_with(".subckt $_"));
-    ensure!(!has_state, "the design has a register or a latch, but only combinational logic is read");
-    blif::parse_named(&flat.lines().map(with_rising_ports).collect::<Vec<_>>().join("\n"))
+    let has_state = flat
+        .lines()
+        .any(|line| line.starts_with(".latch") || line.starts_with(".subckt $_"));
+    ensure!(
+        !has_state,
+        "the design has a register or a latch, but only combinational logic is read"
+    );
+    blif::parse_named(
+        &flat
+            .lines()
+            .map(with_rising_ports)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
 impl YosysInput {
     fn run(&self, script: &str) -> Result<()> {
         let options = ["-q", "-e", FAULTS, "-f", self.frontend, "-p", script].map(OsStr::new);
-        YOSYS.run(&self.folder, options.into_iter().chain([self.path.as_os_str()]))?;
+        YOSYS.run(
+            &self.folder,
+            options.into_iter().chain([self.path.as_os_str()]),
+        )?;
         Ok(())
     }
 
@@ -51,7 +73,8 @@ impl YosysInput {
         Ok(String::from_utf8_lossy(&self.folder.read(name)?).into_owned())
     }
 
-    /// The module marked `(* top *)`, or else the one that no other uses. Yosys's own choice among several is silent.
+    /// The module marked `(* top *)`, or else the one that no other uses. Yosys's own choice among
+    /// several is silent.
     fn top_module(&self) -> Result<String> {
         self.run("tee -q -o marked.txt ls A:top; tee -q -o unused.txt ls * */c:* %M %d")?;
         let [marked, unused] = [self.result("marked.txt")?, self.result("unused.txt")?];
@@ -71,15 +94,24 @@ impl YosysInput {
 
 /// The names in the output of `ls`.
 fn listed(text: &str) -> Vec<&str> {
-    text.lines().filter_map(|line| line.strip_prefix("  ")).collect()
+    text.lines()
+        .filter_map(|line| line.strip_prefix("  "))
+        .collect()
 }
 
-/// A line of BLIF, with each vector among its ports from the lowest index up. Yosys starts `[0:3]` at 3.
+/// A line of BLIF, with each vector among its ports from the lowest index up. Yosys starts `[0:3]`
+/// at 3.
 fn with_rising_ports(line: &str) -> String {
     if !line.starts_with(".inputs ") && !line.starts_with(".outputs ") {
         return line.into();
     }
-    let index = |word: &str| word.rsplit_once('[')?.1.strip_suffix(']')?.parse::<i64>().ok();
+    let index = |word: &str| {
+        word.rsplit_once('[')?
+            .1
+            .strip_suffix(']')?
+            .parse::<i64>()
+            .ok()
+    };
     let mut words: Vec<&str> = line.split(' ').collect();
     for vector in words.chunk_by_mut(|a, b| a.split('[').next() == b.split('[').next()) {
         vector.sort_by_key(|word| index(word));

@@ -10,23 +10,35 @@ pub struct CareRows<const W: usize> {
 }
 
 impl<const W: usize> CareRows<W> {
-    pub const NONE: Self = Self { ones: RowSet::NONE, zeros: RowSet::NONE };
+    pub const NONE: Self = Self {
+        ones: RowSet::NONE,
+        zeros: RowSet::NONE,
+    };
 
     /// The same, but free outside `rows`.
     #[inline(always)]
     pub fn within(&self, rows: RowSet<W>) -> Self {
-        Self { ones: self.ones & rows, zeros: self.zeros & rows }
+        Self {
+            ones: self.ones & rows,
+            zeros: self.zeros & rows,
+        }
     }
 
     #[inline(always)]
     pub fn inverse(&self) -> Self {
-        Self { ones: self.zeros, zeros: self.ones }
+        Self {
+            ones: self.zeros,
+            zeros: self.ones,
+        }
     }
 
     /// Both at once. They must share no row.
     #[inline(always)]
     pub fn joined(&self, other: &Self) -> Self {
-        Self { ones: self.ones | other.ones, zeros: self.zeros | other.zeros }
+        Self {
+            ones: self.ones | other.ones,
+            zeros: self.zeros | other.zeros,
+        }
     }
 
     /// Whether no constant meets it.

@@ -1,8 +1,9 @@
 //! Expressing an incompletely specified function in signals that a network already has.
 //!
-//! Some signals cut the rows into *cofactors*, one for each combination of their values. A table on those signals can
-//! give the function exactly if no cofactor holds both a row that must be 1 and one that must be 0. So all operands but
-//! one are drawn at random, and the last is searched for: a divisor that meets every cofactor which is still mixed.
+//! Some signals cut the rows into *cofactors*, one for each combination of their values. A table on
+//! those signals can give the function exactly if no cofactor holds both a row that must be 1 and
+//! one that must be 0. So all operands but one are drawn at random, and the last is searched for: a
+//! divisor that meets every cofactor which is still mixed.
 
 use super::care::CareRows;
 use super::network::WorkingNetwork;
@@ -36,17 +37,27 @@ pub struct Expresser<const W: usize> {
 
 impl<const W: usize> Expresser<W> {
     pub fn new(width: usize) -> Self {
-        Self { width, divisors: Vec::new(), mixed_cofactors: Vec::new() }
+        Self {
+            width,
+            divisors: Vec::new(),
+            mixed_cofactors: Vec::new(),
+        }
     }
 
     /// A table with one input or none that meets `care`, if there is one.
     #[inline(always)]
-    pub fn as_wire(&mut self, network: &WorkingNetwork<W>, care: &CareRows<W>, random: &mut Random) -> Option<Table> {
+    pub fn as_wire(
+        &mut self,
+        network: &WorkingNetwork<W>,
+        care: &CareRows<W>,
+        random: &mut Random,
+    ) -> Option<Table> {
         let reads = self.complete(network, care, Reads::new(), &[], random)?;
         Some(self.table_on(network, care, reads, random))
     }
 
-    /// Another table for `node` that meets `care`. Half the time it reads a second new table, in a spare place.
+    /// Another table for `node` that meets `care`. Half the time it reads a second new table, in a
+    /// spare place.
     #[inline(always)]
     pub fn as_tables(
         &mut self,
@@ -60,7 +71,9 @@ impl<const W: usize> Expresser<W> {
         for _ in 0..TRIES {
             let partners = self.partners(network, node, random);
             let reads = match spare {
-                Some(spare) => self.complete_with_table(network, node, spare, care, partners, random),
+                Some(spare) => {
+                    self.complete_with_table(network, node, spare, care, partners, random)
+                }
                 None => {
                     // The present operands would only give the present table again.
                     let are_all_present = partners.iter().all(|read| present.contains(read));
@@ -73,7 +86,11 @@ impl<const W: usize> Expresser<W> {
             }
         }
         // A wide table can still take other values in the rows that never matter.
-        if self.width > 2 { Some(self.table_on(network, care, present, random)) } else { None }
+        if self.width > 2 {
+            Some(self.table_on(network, care, present, random))
+        } else {
+            None
+        }
     }
 
     /// All but one operand for a new table at `node`: mostly signals near it.
@@ -116,7 +133,9 @@ impl<const W: usize> Expresser<W> {
         if self.mixed_cofactors.is_empty() {
             return Some(reads);
         }
-        let (before_start, from_start) = self.divisors.split_at(random.random_range(0..self.divisors.len()));
+        let (before_start, from_start) = self
+            .divisors
+            .split_at(random.random_range(0..self.divisors.len()));
         for part in [from_start, before_start] {
             'divisors: for divisor in part {
                 for cofactor in &self.mixed_cofactors {
@@ -149,7 +168,11 @@ impl<const W: usize> Expresser<W> {
         let mut polarities = random.next_u64();
         let mut inner_care = CareRows::NONE;
         for cofactor in &self.mixed_cofactors {
-            let wanted = if polarities & 1 == 1 { *cofactor } else { cofactor.inverse() };
+            let wanted = if polarities & 1 == 1 {
+                *cofactor
+            } else {
+                cofactor.inverse()
+            };
             inner_care = inner_care.joined(&wanted);
             polarities >>= 1;
         }
@@ -166,7 +189,8 @@ impl<const W: usize> Expresser<W> {
         None
     }
 
-    /// The table on as few of `reads` as decide `care`, with random values in rows that never matter.
+    /// The table on as few of `reads` as decide `care`, with random values in rows that never
+    /// matter.
     #[inline(always)]
     fn table_on(
         &mut self,

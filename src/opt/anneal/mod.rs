@@ -1,15 +1,16 @@
 //! Simulated annealing of a small table network on whole truth tables.
 //!
-//! A step picks a table and flips its value in every row of the truth table at once. The rows in which an output then
-//! changes are those where the table matters. It is expressed anew in other signals, so as to be right in just those
-//! rows: with no table, one, or two. The function never changes, so every state is a result.
+//! A step picks a table and flips its value in every row of the truth table at once. The rows in
+//! which an output then changes are those where the table matters. It is expressed anew in other
+//! signals, so as to be right in just those rows: with no table, one, or two. The function never
+//! changes, so every state is a result.
 //!
-//! In `y = a AND (b XOR (a AND c))` the inner AND matters only where `a` is 1, and there it equals `c`. So `c` takes
-//! its place, and a table is saved. A step that saves nothing still moves the don't-cares of other tables, which is how
-//! later steps come to find more.
+//! In `y = a AND (b XOR (a AND c))` the inner AND matters only where `a` is 1, and there it equals
+//! `c`. So `c` takes its place, and a table is saved. A step that saves nothing still moves the
+//! don't-cares of other tables, which is how later steps come to find more.
 //!
-//! The step is resubstitution with complete don't-cares (Mishchenko, Brayton, Jiang and Jang, 2011). Taking some steps
-//! that add a table is annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
+//! The step is resubstitution with complete don't-cares (Mishchenko, Brayton, Jiang and Jang,
+//! 2011). Taking some steps that add a table is annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
 
 mod care;
 mod express;
@@ -42,7 +43,12 @@ pub struct Schedule {
 
 /// A network that agrees with `network` wherever its inputs are as in `leaves`, and is no larger.
 /// `leaves[i]` holds the values of input `i` in each row.
-pub fn anneal(network: &Tables, leaves: &[Vec<u64>], schedule: Schedule, random: &mut Random) -> Tables {
+pub fn anneal(
+    network: &Tables,
+    leaves: &[Vec<u64>],
+    schedule: Schedule,
+    random: &mut Random,
+) -> Tables {
     let words = leaves.first().map_or(1, Vec::len);
     dispatch!(_ => match words {
         1 => Annealer::<1>::new(network, leaves, schedule).run(random),
@@ -65,7 +71,12 @@ impl<const W: usize> Annealer<W> {
     fn new(start: &Tables, leaves: &[Vec<u64>], schedule: Schedule) -> Self {
         let mut network = WorkingNetwork::new(start, leaves);
         let cost = network.measure(schedule.level_cost);
-        Self { schedule, network, cost, expresser: Expresser::new(schedule.width) }
+        Self {
+            schedule,
+            network,
+            cost,
+            expresser: Expresser::new(schedule.width),
+        }
     }
 
     #[inline(always)]
@@ -101,7 +112,10 @@ impl<const W: usize> Annealer<W> {
             self.network.substitute(node, literal_of(&wire));
             self.cost = self.network.measure(self.schedule.level_cost);
         } else {
-            let Some(table) = self.expresser.as_tables(&mut self.network, node, &care, random) else {
+            let Some(table) = self
+                .expresser
+                .as_tables(&mut self.network, node, &care, random)
+            else {
                 return;
             };
             let former = std::mem::replace(&mut self.network.tables[node], table);

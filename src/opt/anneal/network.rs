@@ -7,7 +7,8 @@ use crate::opt::rows::RowSet;
 /// Places for the tables that a walk adds.
 const SPARE_NODES: usize = 16;
 
-/// After an edit, [`measure`](Self::measure) gives its cost, and [`commit`](Self::commit) makes it the present state.
+/// After an edit, [`measure`](Self::measure) gives its cost, and [`commit`](Self::commit) makes it
+/// the present state.
 pub struct WorkingNetwork<const W: usize> {
     first_table: usize,
     /// By node; those of the constant and the inputs are empty. A table may read a later one.
@@ -86,7 +87,13 @@ impl<const W: usize> WorkingNetwork<W> {
         for &later in &self.order[place + 1..] {
             let table = &self.tables[later];
             if table.fanins().any(|read| self.marked[read]) {
-                let value = |read: usize| if self.marked[read] { self.flipped[read] } else { self.values[read] };
+                let value = |read: usize| {
+                    if self.marked[read] {
+                        self.flipped[read]
+                    } else {
+                        self.values[read]
+                    }
+                };
                 self.flipped[later] = RowSet::apply(table, value);
                 self.marked[later] = true;
             } else {
@@ -100,7 +107,11 @@ impl<const W: usize> WorkingNetwork<W> {
                 observed = observed | (self.flipped[output] ^ self.values[output]);
             }
         }
-        CareRows { ones: self.values[node], zeros: !self.values[node] }.within(observed)
+        CareRows {
+            ones: self.values[node],
+            zeros: !self.values[node],
+        }
+        .within(observed)
     }
 
     /// A place that holds no live table.
@@ -118,7 +129,13 @@ impl<const W: usize> WorkingNetwork<W> {
     /// Gives every reader of `node` the `replacement` instead.
     #[inline(always)]
     pub fn substitute(&mut self, node: usize, replacement: Lit) {
-        let redirect = |read: usize| if read == node { replacement } else { Lit::of(read) };
+        let redirect = |read: usize| {
+            if read == node {
+                replacement
+            } else {
+                Lit::of(read)
+            }
+        };
         for &reader in &self.order {
             if self.tables[reader].reads.contains(&(node as u32)) {
                 self.tables[reader] = self.tables[reader].through(redirect);
@@ -137,7 +154,11 @@ impl<const W: usize> WorkingNetwork<W> {
         for output in 0..self.outputs.len() {
             self.visit(self.outputs[output].node());
         }
-        let depth = if level_cost > 0 { self.measured_depth() } else { 0 };
+        let depth = if level_cost > 0 {
+            self.measured_depth()
+        } else {
+            0
+        };
         self.measured_order.len() + level_cost * depth
     }
 
@@ -156,7 +177,10 @@ impl<const W: usize> WorkingNetwork<W> {
     fn measured_depth(&mut self) -> usize {
         let mut depth = 0;
         for &node in &self.measured_order {
-            let deepest_read = self.tables[node].fanins().map(|read| self.levels[read]).max();
+            let deepest_read = self.tables[node]
+                .fanins()
+                .map(|read| self.levels[read])
+                .max();
             self.levels[node] = 1 + deepest_read.unwrap_or(0);
             depth = depth.max(self.levels[node]);
         }

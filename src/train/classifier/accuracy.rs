@@ -4,7 +4,8 @@ use super::data::Data;
 use crate::circuit::winner;
 use crate::model::Accuracy;
 
-/// Measures the `hard` and `soft` networks' classes for the held-out rows, and says in `notes` what one share hides.
+/// Measures the `hard` and `soft` networks' classes for the held-out rows, and says in `notes` what
+/// one share hides.
 pub fn measure(data: &Data, hard: &[usize], soft: &[usize], notes: &mut Vec<String>) -> Accuracy {
     let truth = &data.held_out.classes;
     let classes = data.class_names.len();
@@ -18,9 +19,15 @@ pub fn measure(data: &Data, hard: &[usize], soft: &[usize], notes: &mut Vec<Stri
     let fresh: Vec<usize> = all.iter().copied().filter(|&row| !repeats[row]).collect();
     let repeated_rows = all.len() - fresh.len();
     if repeated_rows > 0 {
-        let mut note = format!("{repeated_rows} of the {} test rows repeat training rows", all.len());
+        let mut note = format!(
+            "{repeated_rows} of the {} test rows repeat training rows",
+            all.len()
+        );
         if !fresh.is_empty() {
-            note += &format!("; on the others the accuracy is {:.2}%", 100.0 * share(&fresh, &|row| hard[row]));
+            note += &format!(
+                "; on the others the accuracy is {:.2}%",
+                100.0 * share(&fresh, &|row| hard[row])
+            );
         }
         notes.push(note);
     }
@@ -31,7 +38,11 @@ pub fn measure(data: &Data, hard: &[usize], soft: &[usize], notes: &mut Vec<Stri
     }
     let commonest = winner(&training_rows);
     let baseline = share(&all, &|_| commonest);
-    let verdict = if accuracy > baseline { "" } else { "; the model is NO BETTER than that" };
+    let verdict = if accuracy > baseline {
+        ""
+    } else {
+        "; the model is NO BETTER than that"
+    };
     let name = data.class_names[commonest].escape_debug();
     notes.push(format!(
         "baseline: always answering the commonest class, {name}, gets {:.2}%{verdict}",
@@ -49,7 +60,11 @@ pub fn measure(data: &Data, hard: &[usize], soft: &[usize], notes: &mut Vec<Stri
     let worst = tested.min_by(|&a, &b| recall(a).total_cmp(&recall(b)));
     if let Some(worst) = worst {
         let name = data.class_names[worst].escape_debug();
-        let mut note = format!("worst recall: {:.2}% of the {} rows of {name}", 100.0 * recall(worst), rows_of(worst));
+        let mut note = format!(
+            "worst recall: {:.2}% of the {} rows of {name}",
+            100.0 * recall(worst),
+            rows_of(worst)
+        );
         if untested > 0 {
             note += &format!("; classes without a test row: {untested}");
         }

@@ -22,9 +22,14 @@ pub struct LabelledFiles {
 
 impl LabelledFiles {
     fn new(rows: &Path, labels: Option<&PathBuf>) -> Self {
-        let beside =
-            || renamed(rows, "images-idx3", "labels-idx1").or_else(|| renamed(rows, "images.idx3", "labels.idx1"));
-        Self { rows: rows.into(), labels: labels.cloned().or_else(beside) }
+        let beside = || {
+            renamed(rows, "images-idx3", "labels-idx1")
+                .or_else(|| renamed(rows, "images.idx3", "labels.idx1"))
+        };
+        Self {
+            rows: rows.into(),
+            labels: labels.cloned().or_else(beside),
+        }
     }
 
     pub fn of_training(data: &Path, plan: &ClassifierPlan) -> Self {
@@ -33,15 +38,28 @@ impl LabelledFiles {
 
     pub fn of_test(data: &Path, plan: &ClassifierPlan) -> Option<Self> {
         let beside = || renamed(data, "train-images", "t10k-images").filter(|test| test.exists());
-        Some(Self::new(&plan.test.clone().or_else(beside)?, plan.test_labels.as_ref()))
+        Some(Self::new(
+            &plan.test.clone().or_else(beside)?,
+            plan.test_labels.as_ref(),
+        ))
     }
 
     /// The rows, and the test rows that an archive holds beside them.
     pub fn read(&self) -> Result<(Unsettled, Option<Unsettled>)> {
-        let labels = self.labels.as_ref().map(|path| Rows::read(path).in_file(path)).transpose()?;
+        let labels = self
+            .labels
+            .as_ref()
+            .map(|path| Rows::read(path).in_file(path))
+            .transpose()?;
         let read = || {
             if files::extension(&self.rows) != "npz" {
-                return Ok((Unsettled { rows: Rows::read(&self.rows)?, labels }, None));
+                return Ok((
+                    Unsettled {
+                        rows: Rows::read(&self.rows)?,
+                        labels,
+                    },
+                    None,
+                ));
             }
             let mut archive = Archive::read(&self.rows)?;
             let Some(rows) = archive.take(&["x", "x_train"])? else {
@@ -49,7 +67,10 @@ impl LabelledFiles {
             };
             let labels = labels.or(archive.take(&["y", "y_train"])?);
             let test_labels = archive.take(&["y_test"])?;
-            let test = archive.take(&["x_test"])?.map(|rows| Unsettled { rows, labels: test_labels });
+            let test = archive.take(&["x_test"])?.map(|rows| Unsettled {
+                rows,
+                labels: test_labels,
+            });
             Ok((Unsettled { rows, labels }, test))
         };
         read().in_file(&self.rows)
@@ -58,7 +79,10 @@ impl LabelledFiles {
 
 /// The file beside `path` whose name has `to` for `from`, if the name has that.
 fn renamed(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
-    let name = path.file_name()?.to_str().filter(|name| name.contains(from))?;
+    let name = path
+        .file_name()?
+        .to_str()
+        .filter(|name| name.contains(from))?;
     Some(path.with_file_name(name.replace(from, to)))
 }
 
@@ -79,7 +103,10 @@ pub struct Labelled {
 
 impl Labelled {
     /// The table to learn from.
-    pub fn for_training(Unsettled { mut rows, labels }: Unsettled, plan: &ClassifierPlan) -> Result<Self> {
+    pub fn for_training(
+        Unsettled { mut rows, labels }: Unsettled,
+        plan: &ClassifierPlan,
+    ) -> Result<Self> {
         let place = match (&labels, plan.label.as_deref()) {
             (Some(_), Some(label)) => {
                 bail!("the labels are no column of the table, so the label `{label}` has no effect")
@@ -96,7 +123,11 @@ impl Labelled {
         }
         ensure!(rows.width > 1, "the table has no column beside the label");
         let mut column = None;
-        for name in plan.label.as_deref().map_or(LABELS.to_vec(), |label| vec![label]) {
+        for name in plan
+            .label
+            .as_deref()
+            .map_or(LABELS.to_vec(), |label| vec![label])
+        {
             column = column.or(rows.column(name)?);
         }
         let column = match (column, &plan.label) {
@@ -112,14 +143,23 @@ impl Labelled {
 
     /// Rows whose header is settled, and whose labels are in `column`.
     pub fn within(rows: Rows, column: usize) -> Self {
-        Self { rows, apart: None, column }
+        Self {
+            rows,
+            apart: None,
+            column,
+        }
     }
 
     /// Rows whose header is settled, and a table with a label for each.
     pub fn apart(rows: Rows, mut labels: Rows, plan: &ClassifierPlan) -> Result<Self> {
         // A data frame heads its only column with 0, which looks like a label.
-        let is_numbered = labels.count == rows.count + 1 && labels.text(0, 0).is_ok_and(|first| first == "0");
-        let said = plan.header.filter(|_| !rows.is_csv()).or(is_numbered.then_some(true)).filter(|_| labels.is_csv());
+        let is_numbered =
+            labels.count == rows.count + 1 && labels.text(0, 0).is_ok_and(|first| first == "0");
+        let said = plan
+            .header
+            .filter(|_| !rows.is_csv())
+            .or(is_numbered.then_some(true))
+            .filter(|_| labels.is_csv());
         labels.find_header(said, Labels::Usual).at("the labels")?;
         ensure!(
             (labels.count, labels.width) == (rows.count, 1),
@@ -127,7 +167,11 @@ impl Labelled {
             "give one label for each row; if the table starts with a header of numbers, add --header yes"
         );
         rows.check_in_step_with(&labels)?;
-        Ok(Self { rows, apart: Some(labels), column: 0 })
+        Ok(Self {
+            rows,
+            apart: Some(labels),
+            column: 0,
+        })
     }
 
     /// The column of the labels, if it is one of the table's.
@@ -137,7 +181,10 @@ impl Labelled {
 
     /// Where the labels are, in words.
     pub fn describe_labels(&self) -> String {
-        match self.label_column().map(|column| (column, self.rows.name(column))) {
+        match self
+            .label_column()
+            .map(|column| (column, self.rows.name(column)))
+        {
             Some((_, Some(name))) => format!("the label is the column `{name}`"),
             Some((column, None)) => format!("the label is column {}", column + 1),
             None => "the labels are apart from the rows".into(),
@@ -156,13 +203,20 @@ impl Labelled {
         for row in 0..labels.count {
             let name = labels.text(row, self.column)?;
             if seen.insert(name.clone()) {
-                classes.push((labels.maybe_number(row, self.column).unwrap_or(None), name.into_owned()));
+                classes.push((
+                    labels.maybe_number(row, self.column).unwrap_or(None),
+                    name.into_owned(),
+                ));
             }
         }
         classes.sort_by(|a, b| a.1.cmp(&b.1));
         let (count, about) = (classes.len(), self.describe_labels());
         let advice = "name the label column with --label";
-        if let Some(numbers) = classes.iter().map(|class| class.0).collect::<Option<Vec<f64>>>() {
+        if let Some(numbers) = classes
+            .iter()
+            .map(|class| class.0)
+            .collect::<Option<Vec<f64>>>()
+        {
             ensure!(
                 plan.classes || !are_measurements(&numbers, labels.count),
                 "{about}, but its {count} different numbers look like measurements, and gatefold learns only classes";
@@ -185,19 +239,24 @@ impl Labelled {
             let name = labels.text(row, self.column)?;
             let position = vocabulary.position(&name);
             let place = || labels.place(row, self.column);
-            position.ok_or_else(|| error!("{}: the label `{name}` never occurred in training", place()))
+            position
+                .ok_or_else(|| error!("{}: the label `{name}` never occurred in training", place()))
         };
         (0..labels.count).map(class).collect()
     }
 }
 
-/// Whether the different `numbers` among the labels of `rows` rows are a quantity, and not names of classes.
+/// Whether the different `numbers` among the labels of `rows` rows are a quantity, and not names of
+/// classes.
 fn are_measurements(numbers: &[f64], rows: usize) -> bool {
     if numbers.iter().any(|number| number.fract() != 0.0) {
         return numbers.len() > MOST_FRACTIONAL_LABELS;
     }
     // Class numbers start at 0 or 1, leave few out, and each has several rows.
     let highest = 1.1 * numbers.len() as f64;
-    let are_class_numbers = numbers.iter().all(|number| (0.0..=highest).contains(number)) && rows >= 5 * numbers.len();
+    let are_class_numbers = numbers
+        .iter()
+        .all(|number| (0.0..=highest).contains(number))
+        && rows >= 5 * numbers.len();
     numbers.len() > MOST_WHOLE_LABELS && !are_class_numbers
 }

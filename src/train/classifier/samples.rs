@@ -26,7 +26,11 @@ impl Samples {
     pub fn pick(&self, rows: &[usize]) -> Self {
         let width = self.width();
         Self {
-            values: rows.iter().flat_map(|row| &self.values[row * width..][..width]).copied().collect(),
+            values: rows
+                .iter()
+                .flat_map(|row| &self.values[row * width..][..width])
+                .copied()
+                .collect(),
             classes: rows.iter().map(|&row| self.classes[row]).collect(),
         }
     }
@@ -34,17 +38,34 @@ impl Samples {
     /// For each row, a number that only rows of equal values share.
     pub fn keys(&self) -> Vec<u64> {
         // Adding 0 makes -0 the same as 0.
-        let key = |row: &[f64]| row.iter().fold(0, |key, value| hash(&[key ^ (value + 0.0).to_bits()]));
-        self.values.par_chunks(self.width().max(1)).map(key).collect()
+        let key = |row: &[f64]| {
+            row.iter()
+                .fold(0, |key, value| hash(&[key ^ (value + 0.0).to_bits()]))
+        };
+        self.values
+            .par_chunks(self.width().max(1))
+            .map(key)
+            .collect()
     }
 
-    /// Turns positions among the categories of `features` into those among the categories of `encoder`, or NaN.
+    /// Turns positions among the categories of `features` into those among the categories of
+    /// `encoder`, or NaN.
     pub fn renumber(&mut self, features: &[Feature], encoder: &Encoder) {
         for (index, (feature, column)) in features.iter().zip(&encoder.columns).enumerate() {
-            let (Some(all), Some(known)) = (&feature.categories, column.categories()) else { continue };
+            let (Some(all), Some(known)) = (&feature.categories, column.categories()) else {
+                continue;
+            };
             let positions: FxHashMap<&String, usize> = known.iter().zip(0..).collect();
-            for value in self.values.iter_mut().skip(index).step_by(features.len()).filter(|value| !value.is_nan()) {
-                *value = positions.get(&all[*value as usize]).map_or(f64::NAN, |&position| position as f64);
+            for value in self
+                .values
+                .iter_mut()
+                .skip(index)
+                .step_by(features.len())
+                .filter(|value| !value.is_nan())
+            {
+                *value = positions
+                    .get(&all[*value as usize])
+                    .map_or(f64::NAN, |&position| position as f64);
             }
         }
     }
@@ -52,13 +73,17 @@ impl Samples {
 
 /// The rows to hold out and those to train on, each in `order`.
 ///
-/// Every fifth of the different rows of each class is held out, with its copies. No seed takes part, so that a model
-/// which trains on from another is not tested on that one's training rows.
+/// Every fifth of the different rows of each class is held out, with its copies. No seed takes
+/// part, so that a model which trains on from another is not tested on that one's training rows.
 pub fn choose_held_out(all: &Samples, order: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let keys = all.keys();
     let mut groups: FxHashMap<u64, Group> = FxHashMap::default();
     for (&key, &class) in keys.iter().zip(&all.classes) {
-        let group = groups.entry(key).or_insert(Group { class, key, copies: 0 });
+        let group = groups.entry(key).or_insert(Group {
+            class,
+            key,
+            copies: 0,
+        });
         group.class = group.class.min(class);
         group.copies += 1;
     }
@@ -68,9 +93,14 @@ pub fn choose_held_out(all: &Samples, order: &[usize]) -> (Vec<usize>, Vec<usize
         groups.clear();
     }
     groups.sort_unstable_by_key(|group| (group.class, group.key));
-    let held_out = groups.iter().skip(HELD_OUT_ONE_IN / 2).step_by(HELD_OUT_ONE_IN);
+    let held_out = groups
+        .iter()
+        .skip(HELD_OUT_ONE_IN / 2)
+        .step_by(HELD_OUT_ONE_IN);
     let held_keys: FxHashSet<u64> = held_out.map(|group| group.key).collect();
-    order.iter().partition(|&&row| held_keys.contains(&keys[row]))
+    order
+        .iter()
+        .partition(|&&row| held_keys.contains(&keys[row]))
 }
 
 /// Rows with equal values.

@@ -25,7 +25,8 @@ pub struct Networks<S: Simd> {
     targets: [f32x16<S>; 8],
 }
 
-/// He-normal weights as Keras draws them, cut at two deviations and widened to make up for it; biases of 0.
+/// He-normal weights as Keras draws them, cut at two deviations and widened to make up for it;
+/// biases of 0.
 fn first_weights((rule, seed): (u8, u64), start: u64) -> [f32; PARAMETERS] {
     let mut random = random::stream(&[seed, rule.into(), start]);
     let mut draw = |fan_in: f32| loop {
@@ -77,7 +78,9 @@ impl<S: Simd> Networks<S> {
         Self {
             simd,
             method,
-            weights: std::array::from_fn(|index| f32x16::from_fn(simd, |lane| weights[lane][index])),
+            weights: std::array::from_fn(|index| {
+                f32x16::from_fn(simd, |lane| weights[lane][index])
+            }),
             targets: std::array::from_fn(|pattern| {
                 f32x16::from_fn(simd, |lane| f32::from(runs[lane].0 >> pattern & 1))
             }),
@@ -86,17 +89,27 @@ impl<S: Simd> Networks<S> {
 
     /// `watch` sees each step's number and errors, and may end the training.
     #[inline(always)]
-    pub fn train(&mut self, steps: usize, mut watch: impl FnMut(usize, &[f32x16<S>; 8]) -> ControlFlow<()>) {
+    pub fn train(
+        &mut self,
+        steps: usize,
+        mut watch: impl FnMut(usize, &[f32x16<S>; 8]) -> ControlFlow<()>,
+    ) {
         // A short memory of squared gradients leaves plateaus sooner.
-        let (rate, memory) = if self.method == Method::Reliable { (0.02, 0.99) } else { (0.005, 0.999) };
+        let (rate, memory) = if self.method == Method::Reliable {
+            (0.02, 0.99)
+        } else {
+            (0.005, 0.999)
+        };
         let mut moments = [[f32x16::splat(self.simd, 0.0); 2]; PARAMETERS];
         for step in 0..steps {
-            let ((slopes, errors), adam) = (self.gradient(), Adam::new(step, rate, [0.9, memory], 0.0));
+            let ((slopes, errors), adam) =
+                (self.gradient(), Adam::new(step, rate, [0.9, memory], 0.0));
             if watch(step, &errors).is_break() {
                 return;
             }
             for index in 0..PARAMETERS {
-                self.weights[index] = adam.update(self.weights[index], slopes[index], &mut moments[index]);
+                self.weights[index] =
+                    adam.update(self.weights[index], slopes[index], &mut moments[index]);
             }
         }
     }
@@ -104,14 +117,24 @@ impl<S: Simd> Networks<S> {
     /// The gradient of the mean loss, and the output less the target on each neighbourhood.
     #[inline(always)]
     pub fn gradient(&self) -> ([f32x16<S>; PARAMETERS], [f32x16<S>; 8]) {
-        if self.method == Method::Reliable { self.gradient_of::<true>() } else { self.gradient_of::<false>() }
+        if self.method == Method::Reliable {
+            self.gradient_of::<true>()
+        } else {
+            self.gradient_of::<false>()
+        }
     }
 
     #[inline(always)]
     fn gradient_of<const SMOOTH: bool>(&self) -> ([f32x16<S>; PARAMETERS], [f32x16<S>; 8]) {
         let (simd, weights) = (self.simd, &self.weights);
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
-        let input = |pattern: usize, bit: usize| if pattern >> (2 - bit) & 1 == 1 { 1.0 } else { -f32::from(SMOOTH) };
+        let input = |pattern: usize, bit: usize| {
+            if pattern >> (2 - bit) & 1 == 1 {
+                1.0
+            } else {
+                -f32::from(SMOOTH)
+            }
+        };
         // By detector, then neighbourhood: each output, and its derivative.
         let (mut detected, mut sums) = ([[(zero, zero); 8]; 8], [weights[40]; 8]);
         for (detector, detected) in detected.iter_mut().enumerate() {
@@ -121,18 +144,27 @@ impl<S: Simd> Networks<S> {
                     input(pattern, 0),
                     own[1].mul_add(input(pattern, 1), own[2].mul_add(input(pattern, 2), own[3])),
                 );
-                *detected = if SMOOTH { softplus(simd, z) } else { (z.max(0.0), z.simd_gt(0.0).select(one, zero)) };
+                *detected = if SMOOTH {
+                    softplus(simd, z)
+                } else {
+                    (z.max(0.0), z.simd_gt(0.0).select(one, zero))
+                };
                 sums[pattern] = detected.0.mul_add(weights[TABLE + detector], sums[pattern]);
             }
         }
         let (mut slopes, mut errors, mut pulls) = ([zero; PARAMETERS], [zero; 8], [zero; 8]);
         for (pattern, &sum) in sums.iter().enumerate() {
-            let output = if SMOOTH { sigmoid(simd, sum) } else { sigmoid(simd, sum.max(0.0) * 2.0) * 2.0 - 1.0 };
+            let output = if SMOOTH {
+                sigmoid(simd, sum)
+            } else {
+                sigmoid(simd, sum.max(0.0) * 2.0) * 2.0 - 1.0
+            };
             let error = output - self.targets[pattern];
             pulls[pattern] = if SMOOTH {
                 error * 0.125
             } else {
-                sum.simd_gt(0.0).select(error * (one - output * output) * 0.25, zero)
+                sum.simd_gt(0.0)
+                    .select(error * (one - output * output) * 0.25, zero)
             };
             (errors[pattern], slopes[40]) = (error, slopes[40] + pulls[pattern]);
         }
@@ -164,8 +196,18 @@ fn softplus<S: Simd>(simd: S, z: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let above = f32x16::splat(simd, 1.0) / (small + 1.0);
     // A least-squares fit of ln(1 + x) / x on [0, 1], good to about 1e-6.
     let mut series = f32x16::splat(simd, 0.014_202_8);
-    for term in [-0.066_589_2, 0.149_438, -0.235_151, 0.331_122, -0.499_872, 0.999_999] {
+    for term in [
+        -0.066_589_2,
+        0.149_438,
+        -0.235_151,
+        0.331_122,
+        -0.499_872,
+        0.999_999,
+    ] {
         series = series.mul_add(small, term);
     }
-    (small.mul_add(series, z.max(0.0)), z.simd_ge(0.0).select(above, small * above))
+    (
+        small.mul_add(series, z.max(0.0)),
+        z.simd_ge(0.0).select(above, small * above),
+    )
 }

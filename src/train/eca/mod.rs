@@ -24,9 +24,20 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
     let Some(Rule::Elementary(rule)) = recipe.task.rule else {
         bail!("this recipe learns an elementary rule"; "give one such as --rule W54")
     };
-    let (method, steps) =
-        (if options.paper { Method::Published } else { recipe.eca.method }, options.iterations.unwrap_or(STEPS));
-    let mut record = Record { seed: options.seed, attempts: 1, steps, ..Record::default() };
+    let (method, steps) = (
+        if options.paper {
+            Method::Published
+        } else {
+            recipe.eca.method
+        },
+        options.iterations.unwrap_or(STEPS),
+    );
+    let mut record = Record {
+        seed: options.seed,
+        attempts: 1,
+        steps,
+        ..Record::default()
+    };
     let started = std::time::Instant::now();
     let weights = dispatch!(simd => {
         let mut networks = Networks::new(simd, method, &[(rule, options.seed); LANES]);
@@ -46,8 +57,14 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
         networks.weights.map(|weight| weight.as_slice()[0])
     });
     let layers = Layers {
-        activation: if method == Method::Reliable { Activation::Smooth } else { Activation::Saturating },
-        detectors: std::array::from_fn(|detector| std::array::from_fn(|index| weights[4 * detector + index])),
+        activation: if method == Method::Reliable {
+            Activation::Smooth
+        } else {
+            Activation::Saturating
+        },
+        detectors: std::array::from_fn(|detector| {
+            std::array::from_fn(|index| weights[4 * detector + index])
+        }),
         tables: vec![std::array::from_fn(|detector| weights[32 + detector])],
         bias: Some(weights[40]),
         selection: Vec::new(),
@@ -59,24 +76,45 @@ pub(super) fn train(recipe: &Recipe, options: &Options) -> Result<Design> {
     record.wrong = stuck.len();
     record.wrong_before_repair = stuck.len();
     record.succeeded = stuck.is_empty() && record.steps == steps;
-    record.notes.push(format!("learned {} from the 8 windows of W{rule}", layers.harden()[0]));
-    record.notes.extend((!stuck.is_empty()).then(|| format!("stuck on {}", stuck.join(", "))));
-    let task = Task { boundary: recipe.task.boundary.unwrap_or_default(), ..Task::default() };
-    Design::of_model(Model { body: Body::Layers(Box::new(layers)), record: Some(record) }, task)
+    record.notes.push(format!(
+        "learned {} from the 8 windows of W{rule}",
+        layers.harden()[0]
+    ));
+    record
+        .notes
+        .extend((!stuck.is_empty()).then(|| format!("stuck on {}", stuck.join(", "))));
+    let task = Task {
+        boundary: recipe.task.boundary.unwrap_or_default(),
+        ..Task::default()
+    };
+    Design::of_model(
+        Model {
+            body: Body::Layers(Box::new(layers)),
+            record: Some(record),
+        },
+        task,
+    )
 }
 
 /// For each of the 256 rules, how many of the seeds `0..seeds` end exact.
 pub fn study(method: Method, seeds: usize, steps: usize, progress: Progress) -> Vec<usize> {
     let done = AtomicUsize::new(0);
     let batch = |batch: usize| {
-        let runs: Runs = std::array::from_fn(|lane| ((batch * LANES + lane) as u8, (batch * LANES / 256) as u64));
+        let runs: Runs = std::array::from_fn(|lane| {
+            ((batch * LANES + lane) as u8, (batch * LANES / 256) as u64)
+        });
         let worst = dispatch!(simd => {
             let mut networks = Networks::new(simd, method, &runs);
             networks.train(steps, |_, _| ControlFlow::Continue(()));
             networks.gradient().1.into_iter().map(|error| error.abs()).reduce(|a, b| a.max(b)).map(|worst| worst.to_array())
         });
         let done = done.fetch_add(LANES, Ordering::Relaxed);
-        progress(Update { stage: "study", done, total: 256 * seeds, detail: "networks" });
+        progress(Update {
+            stage: "study",
+            done,
+            total: 256 * seeds,
+            detail: "networks",
+        });
         let mut exact = vec![0; 256];
         runs.iter()
             .zip(worst.into_iter().flatten())
@@ -84,5 +122,8 @@ pub fn study(method: Method, seeds: usize, steps: usize, progress: Progress) -> 
         exact
     };
     let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-    (0..256 * seeds / LANES).into_par_iter().map(batch).reduce(|| vec![0; 256], add)
+    (0..256 * seeds / LANES)
+        .into_par_iter()
+        .map(batch)
+        .reduce(|| vec![0; 256], add)
 }

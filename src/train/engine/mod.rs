@@ -1,17 +1,18 @@
 //! The gradient engine: a network of soft gates, run and differentiated through the ticks.
 //!
-//! A soft gate is a weighted mix of the 16 two-input functions, on inputs between 0 and 1 (Petersen, Borgelt, Kuehne
-//! and Deussen, 2022). Each function is a polynomial c₀ + c₁a + c₂b + c₃ab: AND is ab, and XOR is a + b − 2ab. So is
-//! any mix, and half of each gives ½a + ½b − ½ab. The 16 weights therefore collapse to four coefficients once a step
-//! ([`units`]), and a gate costs a few multiplications in each cell.
+//! A soft gate is a weighted mix of the 16 two-input functions, on inputs between 0 and 1
+//! (Petersen, Borgelt, Kuehne and Deussen, 2022). Each function is a polynomial c₀ + c₁a + c₂b +
+//! c₃ab: AND is ab, and XOR is a + b − 2ab. So is any mix, and half of each gives ½a + ½b − ½ab.
+//! The 16 weights therefore collapse to four coefficients once a step ([`units`]), and a gate costs
+//! a few multiplications in each cell.
 //!
-//! Perception, update layers and classifiers are all one flat list of gates ([`program`]). It runs on a [`tile`] of 32
-//! cells at a time, with the cells across the SIMD lanes and the tiles across the threads. A [`tick`] fetches a tile's
-//! inputs from the [`field`] of states and runs the list.
+//! Perception, update layers and classifiers are all one flat list of gates ([`program`]). It runs
+//! on a [`tile`] of 32 cells at a time, with the cells across the SIMD lanes and the tiles across
+//! the threads. A [`tick`] fetches a tile's inputs from the [`field`] of states and runs the list.
 //!
-//! The way back is backpropagation through time (Werbos, 1990). Only each tick's state is stored, and a tile's gates
-//! are computed again just before their gradients, while they are in the cache. Sums are taken in a fixed order, so the
-//! thread count never changes a result.
+//! The way back is backpropagation through time (Werbos, 1990). Only each tick's state is stored,
+//! and a tile's gates are computed again just before their gradients, while they are in the cache.
+//! Sums are taken in a fixed order, so the thread count never changes a result.
 
 mod field;
 mod objective;
@@ -61,13 +62,29 @@ pub(crate) struct GradientEngine {
 impl GradientEngine {
     pub fn new(network: &Relaxed, parameters: &Parameters, stimulus: &Stimulus) -> Self {
         let tiles = stimulus.cells.div_ceil(TILE);
-        let gather = stimulus.neighbours.as_ref().map(|neighbours| Gather::new(neighbours, tiles));
-        let channels = if gather.is_some() { network.outputs.len() } else { 0 };
-        let program = Program::new(network, (0..channels).map(|channel| channel * WINDOW + CENTRE));
+        let gather = stimulus
+            .neighbours
+            .as_ref()
+            .map(|neighbours| Gather::new(neighbours, tiles));
+        let channels = if gather.is_some() {
+            network.outputs.len()
+        } else {
+            0
+        };
+        let program = Program::new(
+            network,
+            (0..channels).map(|channel| channel * WINDOW + CENTRE),
+        );
 
-        let carried = if stimulus.ticks > 1 { program.inputs.len() } else { 0 };
+        let carried = if stimulus.ticks > 1 {
+            program.inputs.len()
+        } else {
+            0
+        };
         Self {
-            states: (0..=stimulus.ticks).map(|_| SoftPlanes::new(channels, tiles)).collect(),
+            states: (0..=stimulus.ticks)
+                .map(|_| SoftPlanes::new(channels, tiles))
+                .collect(),
             slopes: [(); 2].map(|()| SoftPlanes::new(carried, tiles)),
             sums: vec![vec![[0.0; 4]; parameters.units()]; tiles.div_ceil(tiles.div_ceil(GROUPS))],
             program,
@@ -79,12 +96,26 @@ impl GradientEngine {
 
     fn run_forward(&mut self, stimulus: &Stimulus, ticks: usize) {
         for (tile, column) in self.states[0].columns().into_iter().enumerate() {
-            column.into_iter().zip(&stimulus.start).for_each(|(into, plane)| *into = Tile::of_bits(plane, tile).0);
+            column
+                .into_iter()
+                .zip(&stimulus.start)
+                .for_each(|(into, plane)| *into = Tile::of_bits(plane, tile).0);
         }
         for index in 0..ticks {
             let (before, after) = self.states.split_at_mut(index + 1);
-            let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
-            let tick = Tick { program, coefficients, stimulus, gather, state: &before[index], index };
+            let (program, coefficients, gather) = (
+                &self.program,
+                &self.mixture.coefficients,
+                self.gather.as_ref(),
+            );
+            let tick = Tick {
+                program,
+                coefficients,
+                stimulus,
+                gather,
+                state: &before[index],
+                index,
+            };
             forward(&tick, &mut after[0]);
         }
     }
@@ -99,7 +130,10 @@ impl GradientEngine {
             for (tile, cells) in values.chunks_mut(TILE * outputs).enumerate() {
                 for output in 0..outputs {
                     let lanes = state.tile(output, tile, 0).0;
-                    cells.chunks_mut(outputs).zip(lanes).for_each(|(cell, value)| cell[output] = value);
+                    cells
+                        .chunks_mut(outputs)
+                        .zip(lanes)
+                        .for_each(|(cell, value)| cell[output] = value);
                 }
             }
             values.truncate(stimulus.cells * outputs);
@@ -108,7 +142,8 @@ impl GradientEngine {
         self.states[1..].iter().map(values).collect()
     }
 
-    /// Returns the loss, and keeps its gradient for [`GradientEngine::descend`] or [`GradientEngine::gradients`].
+    /// Returns the loss, and keeps its gradient for [`GradientEngine::descend`] or
+    /// [`GradientEngine::gradients`].
     pub fn differentiate(&mut self, stimulus: &Stimulus, objective: Objective) -> f32 {
         self.run_forward(stimulus, stimulus.ticks - 1);
         let per_group = self.tiles.div_ceil(GROUPS);
@@ -116,10 +151,25 @@ impl GradientEngine {
         for index in (0..stimulus.ticks).rev() {
             self.slopes.swap(0, 1);
             let [earlier, later] = &mut self.slopes;
-            let (program, coefficients, gather) = (&self.program, &self.mixture.coefficients, self.gather.as_ref());
-            let tick = Tick { program, coefficients, stimulus, gather, state: &self.states[index], index };
+            let (program, coefficients, gather) = (
+                &self.program,
+                &self.mixture.coefficients,
+                self.gather.as_ref(),
+            );
+            let tick = Tick {
+                program,
+                coefficients,
+                stimulus,
+                gather,
+                state: &self.states[index],
+                index,
+            };
             let mut columns = earlier.columns();
-            let groups = columns.par_chunks_mut(per_group).zip(&mut self.sums).zip(&mut losses).enumerate();
+            let groups = columns
+                .par_chunks_mut(per_group)
+                .zip(&mut self.sums)
+                .zip(&mut losses)
+                .enumerate();
             groups.with_min_len(SMALLEST_JOB / (per_group * program.gates() + 1)).for_each(
                 |(group, ((columns, sums), loss))| {
                     if index + 1 == stimulus.ticks {
@@ -138,7 +188,9 @@ impl GradientEngine {
     }
 
     pub fn gradients(&self, parameters: &Parameters) -> Vec<f32> {
-        parameters.gradients(&self.mixture, &self.sums).into_flattened()
+        parameters
+            .gradients(&self.mixture, &self.sums)
+            .into_flattened()
     }
 
     pub fn descend(&mut self, parameters: &mut Parameters, adam: Adam) {
@@ -148,14 +200,16 @@ impl GradientEngine {
 
 fn forward(tick: &Tick, next: &mut SoftPlanes) {
     let columns = next.columns().into_par_iter().enumerate();
-    columns.with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1)).for_each(|(tile, column)| {
-        WORKSPACE.with_borrow_mut(|work| {
-            dispatch!(simd => {
-                tick.forward(simd, tile, work, false);
-                for (into, value) in column.into_iter().zip(&work.next) {
-                    *into = value.0;
-                }
-            })
+    columns
+        .with_min_len(2 * SMALLEST_JOB / (tick.program.gates() + 1))
+        .for_each(|(tile, column)| {
+            WORKSPACE.with_borrow_mut(|work| {
+                dispatch!(simd => {
+                    tick.forward(simd, tile, work, false);
+                    for (into, value) in column.into_iter().zip(&work.next) {
+                        *into = value.0;
+                    }
+                })
+            });
         });
-    });
 }

@@ -5,8 +5,8 @@ use crate::model::{Relaxed, SoftGate};
 use crate::train::maths::SLOPE_FLOOR;
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
-/// Where a signal is kept. Every signal has a place in the record. Slots are reused, so that they stay in cache: they
-/// hold gradients, or values when no way back follows.
+/// Where a signal is kept. Every signal has a place in the record. Slots are reused, so that they
+/// stay in cache: they hold gradients, or values when no way back follows.
 #[derive(Clone, Copy)]
 pub struct Signal {
     pub record: usize,
@@ -28,7 +28,8 @@ const ZERO: u32 = 0;
 pub struct Program {
     in_slots: Vec<Op>,
     in_record: Vec<Op>,
-    /// For each operand, the slot with its gradient so far: [`ZERO`] for its last reader, so that none needs clearing.
+    /// For each operand, the slot with its gradient so far: [`ZERO`] for its last reader, so that
+    /// none needs clearing.
     so_far: Vec<[u32; 2]>,
     /// The network inputs that are read.
     pub inputs: Vec<(usize, Signal)>,
@@ -50,8 +51,16 @@ impl Program {
     /// `also_read` lists inputs that get a place even if no gate reads them.
     pub fn new(network: &Relaxed, also_read: impl Iterator<Item = usize>) -> Self {
         // The unchecked loads and stores below rely on this, and anyone can build a `Relaxed`.
-        let reads_earlier = |(&SoftGate(_, a, b), own): (&SoftGate, usize)| (a.max(b) as usize) < own;
-        assert!(network.gates.iter().zip(network.inputs..).all(reads_earlier), "a gate reads a later signal");
+        let reads_earlier =
+            |(&SoftGate(_, a, b), own): (&SoftGate, usize)| (a.max(b) as usize) < own;
+        assert!(
+            network
+                .gates
+                .iter()
+                .zip(network.inputs..)
+                .all(reads_earlier),
+            "a gate reads a later signal"
+        );
         let mut slot: Vec<Option<u32>> = vec![None; network.inputs + network.gates.len()];
         let (mut free, mut slots, mut so_far) = (Vec::new(), 0, Vec::new());
         let mut claim = |slot: &mut Option<u32>, free: &mut Vec<u32>| {
@@ -76,25 +85,52 @@ impl Program {
         }
         so_far.reverse();
         let mut record = 0..;
-        let signals: Vec<Option<Signal>> =
-            slot.iter().map(|&slot| Some(Signal { slot: slot? as usize, record: record.next()? })).collect();
+        let signals: Vec<Option<Signal>> = slot
+            .iter()
+            .map(|&slot| {
+                Some(Signal {
+                    slot: slot? as usize,
+                    record: record.next()?,
+                })
+            })
+            .collect();
         let ops = |place: fn(Signal) -> usize| {
             let place = |signal: usize| Some(bytes::<Tile>(place(signals[signal]?)));
             let op = |(&SoftGate(unit, a, b), own): (&SoftGate, usize)| {
                 let unit = bytes::<[f32; 4]>(unit as usize);
-                Some(Op { unit, own: place(own)?, operands: [place(a as usize)?, place(b as usize)?] })
+                Some(Op {
+                    unit,
+                    own: place(own)?,
+                    operands: [place(a as usize)?, place(b as usize)?],
+                })
             };
-            network.gates.iter().zip(network.inputs..).filter_map(op).collect()
+            network
+                .gates
+                .iter()
+                .zip(network.inputs..)
+                .filter_map(op)
+                .collect()
         };
         Self {
             in_slots: ops(|signal| signal.slot),
             in_record: ops(|signal| signal.record),
             so_far,
-            inputs: (0..network.inputs).filter_map(|input| Some((input, signals[input]?))).collect(),
-            outputs: network.outputs.iter().filter_map(|&signal| signals[signal as usize]).collect(),
+            inputs: (0..network.inputs)
+                .filter_map(|input| Some((input, signals[input]?)))
+                .collect(),
+            outputs: network
+                .outputs
+                .iter()
+                .filter_map(|&signal| signals[signal as usize])
+                .collect(),
             seeded,
             slots: slots as usize + 1,
-            units: network.gates.iter().map(|gate| gate.0 as usize + 1).max().unwrap_or(0),
+            units: network
+                .gates
+                .iter()
+                .map(|gate| gate.0 as usize + 1)
+                .max()
+                .unwrap_or(0),
         }
     }
 
@@ -123,14 +159,28 @@ impl Program {
 
     /// Computes every gate as `c0 + c1·a + c2·b + c3·ab`.
     #[inline(always)]
-    pub fn forward<S: Simd>(&self, simd: S, coefficients: &[[f32; 4]], scratch: &mut ThreadMemory, recorded: bool) {
+    pub fn forward<S: Simd>(
+        &self,
+        simd: S,
+        coefficients: &[[f32; 4]],
+        scratch: &mut ThreadMemory,
+        recorded: bool,
+    ) {
         assert!(coefficients.len() >= self.units);
         let values = self.values(scratch, recorded).as_mut_ptr();
-        for op in if recorded { &self.in_record } else { &self.in_slots } {
+        for op in if recorded {
+            &self.in_record
+        } else {
+            &self.in_slots
+        } {
             // SAFETY: `new` counted the places and the units.
             unsafe {
-                let [c0, c1, c2, c3] = splat(simd, &*coefficients.as_ptr().byte_add(op.unit as usize));
-                let (a, b) = (at(values, op.operands[0]).load(simd), at(values, op.operands[1]).load(simd));
+                let [c0, c1, c2, c3] =
+                    splat(simd, &*coefficients.as_ptr().byte_add(op.unit as usize));
+                let (a, b) = (
+                    at(values, op.operands[0]).load(simd),
+                    at(values, op.operands[1]).load(simd),
+                );
                 at(values, op.own).store([
                     a[0].mul_add(b[0].mul_add(c3, c1), b[0].mul_add(c2, c0)),
                     a[1].mul_add(b[1].mul_add(c3, c1), b[1].mul_add(c2, c0)),
@@ -149,12 +199,25 @@ impl Program {
         sums: &mut [[f32; 4]],
     ) {
         assert!(coefficients.len().min(sums.len()) >= self.units);
-        let (values, gradients) = (self.values(scratch, true).as_mut_ptr(), self.values(scratch, false).as_mut_ptr());
-        for ((op, recorded), so_far) in self.in_slots.iter().zip(&self.in_record).zip(&self.so_far).rev() {
+        let (values, gradients) = (
+            self.values(scratch, true).as_mut_ptr(),
+            self.values(scratch, false).as_mut_ptr(),
+        );
+        for ((op, recorded), so_far) in self
+            .in_slots
+            .iter()
+            .zip(&self.in_record)
+            .zip(&self.so_far)
+            .rev()
+        {
             // SAFETY: as for `forward`.
             unsafe {
-                let [_, c1, c2, c3] = splat(simd, &*coefficients.as_ptr().byte_add(op.unit as usize));
-                let (a, b) = (at(values, recorded.operands[0]).load(simd), at(values, recorded.operands[1]).load(simd));
+                let [_, c1, c2, c3] =
+                    splat(simd, &*coefficients.as_ptr().byte_add(op.unit as usize));
+                let (a, b) = (
+                    at(values, recorded.operands[0]).load(simd),
+                    at(values, recorded.operands[1]).load(simd),
+                );
                 let g = at(gradients, op.own).load(simd);
                 let ga = [g[0] * a[0], g[1] * a[1]];
                 for (side, other, slope) in [(0, b, c1), (1, a, c2)] {
@@ -164,8 +227,12 @@ impl Program {
                         g[1].mul_add(other[1].mul_add(c3, slope), sum[1]),
                     ]);
                 }
-                let terms =
-                    [g[0] + g[1], ga[0] + ga[1], g[0].mul_add(b[0], g[1] * b[1]), ga[0].mul_add(b[0], ga[1] * b[1])];
+                let terms = [
+                    g[0] + g[1],
+                    ga[0] + ga[1],
+                    g[0].mul_add(b[0], g[1] * b[1]),
+                    ga[0].mul_add(b[0], ga[1] * b[1]),
+                ];
                 let sum = &mut *sums.as_mut_ptr().byte_add(op.unit as usize);
                 (totals(terms) + f32x4::from_slice(simd, sum)).store_slice(sum);
             }
@@ -174,7 +241,8 @@ impl Program {
 }
 
 fn bytes<T>(count: usize) -> u32 {
-    u32::try_from(count * size_of::<T>()).expect("the limits on gates and inputs keep offsets small")
+    u32::try_from(count * size_of::<T>())
+        .expect("the limits on gates and inputs keep offsets small")
 }
 
 #[inline(always)]

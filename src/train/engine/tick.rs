@@ -35,11 +35,14 @@ impl Tick<'_> {
         let values = self.program.values(&mut work.gates, recorded);
         for &(input, signal) in &self.program.inputs {
             values[place(signal)] = match self.gather {
-                Some(gather) => gather.fetch(simd, self.state, input / WINDOW, tile, input % WINDOW),
+                Some(gather) => {
+                    gather.fetch(simd, self.state, input / WINDOW, tile, input % WINDOW)
+                }
                 None => Tile::of_bits(&self.stimulus.start[input], tile),
             };
         }
-        self.program.forward(simd, self.coefficients, &mut work.gates, recorded);
+        self.program
+            .forward(simd, self.coefficients, &mut work.gates, recorded);
         let values = self.program.values(&mut work.gates, recorded);
         work.next.clear();
         for &output in &self.program.outputs {
@@ -49,7 +52,13 @@ impl Tick<'_> {
             let updates = Tile::of_bits(updates, tile);
             for (channel, next) in work.next.iter_mut().enumerate() {
                 let old = self.state.tile(channel, tile, 0);
-                *next = Tile::from_fn(|lane| if updates.0[lane] > 0.0 { next.0[lane] } else { old.0[lane] });
+                *next = Tile::from_fn(|lane| {
+                    if updates.0[lane] > 0.0 {
+                        next.0[lane]
+                    } else {
+                        old.0[lane]
+                    }
+                });
             }
         }
         self.clear_damaged(tile, &mut work.next);
@@ -65,8 +74,9 @@ impl Tick<'_> {
         }
     }
 
-    /// Follows [`Tick::forward`]. Turns the gradients of the next tick's inputs, `later`, into those of this tick's,
-    /// `earlier`; adds those of the coefficients to `sums`; and returns this tick's loss.
+    /// Follows [`Tick::forward`]. Turns the gradients of the next tick's inputs, `later`, into
+    /// those of this tick's, `earlier`; adds those of the coefficients to `sums`; and returns this
+    /// tick's loss.
     #[inline(always)]
     pub fn backward<S: Simd>(
         &self,
@@ -76,22 +86,42 @@ impl Tick<'_> {
         (later, earlier): (&SoftPlanes, &mut [&mut [f32; TILE]]),
         sums: &mut [[f32; 4]],
     ) -> f32 {
-        let Workspace { gates, next, slopes } = work;
+        let Workspace {
+            gates,
+            next,
+            slopes,
+        } = work;
         slopes.clear();
         slopes.resize(next.len(), Tile::default());
         if let Some(gather) = self.gather.filter(|_| self.index + 1 < self.stimulus.ticks) {
             for (plane, &(input, _)) in self.program.inputs.iter().enumerate() {
                 // A cell is read at some position by the neighbour at the opposite one.
-                slopes[input / WINDOW].add(&gather.fetch(simd, later, plane, tile, WINDOW - 1 - input % WINDOW));
+                slopes[input / WINDOW].add(&gather.fetch(
+                    simd,
+                    later,
+                    plane,
+                    tile,
+                    WINDOW - 1 - input % WINDOW,
+                ));
             }
         }
         let scored = self.index + 1 >= self.stimulus.scored_from;
-        let loss = if scored { objective.score(self.stimulus, tile, next, slopes) } else { 0.0 };
+        let loss = if scored {
+            objective.score(self.stimulus, tile, next, slopes)
+        } else {
+            0.0
+        };
         self.clear_damaged(tile, slopes);
-        let updates = self.stimulus.updates[self.index].as_ref().map(|updates| Tile::of_bits(updates, tile));
+        let updates = self.stimulus.updates[self.index]
+            .as_ref()
+            .map(|updates| Tile::of_bits(updates, tile));
         let gradients = self.program.gradients(gates);
         for (slope, output) in slopes.iter_mut().zip(&self.program.outputs) {
-            let through_gates = if let Some(updates) = &updates { slope.times(updates) } else { *slope };
+            let through_gates = if let Some(updates) = &updates {
+                slope.times(updates)
+            } else {
+                *slope
+            };
             gradients[output.slot].add(&through_gates);
             // What remains belongs to the cells that kept their state.
             *slope = slope.minus(&through_gates);

@@ -43,7 +43,10 @@ impl Tile {
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> [f32x16<S>; 2] {
-        [f32x16::from_slice(simd, &self.0[..16]), f32x16::from_slice(simd, &self.0[16..])]
+        [
+            f32x16::from_slice(simd, &self.0[..16]),
+            f32x16::from_slice(simd, &self.0[16..]),
+        ]
     }
 
     #[inline(always)]
@@ -68,7 +71,10 @@ pub fn totals<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> f32x4<S> {
             };
         }
         let (even, odd) = (folded!(a, c), folded!(b, d));
-        return narrowed(f32x16::from_slice(simd, &bytemuck::cast::<_, [f32; 16]>(folded!(even, odd))));
+        return narrowed(f32x16::from_slice(
+            simd,
+            &bytemuck::cast::<_, [f32; 16]>(folded!(even, odd)),
+        ));
     }
     let (a, b, c, d) = (narrowed(a), narrowed(b), narrowed(c), narrowed(d));
     let (even, odd) = (a.zip_low(c) + a.zip_high(c), b.zip_low(d) + b.zip_high(d));

@@ -16,7 +16,12 @@ const POLYNOMIALS: [[f32; 16]; 4] = {
     let mut table = [[0.0; 16]; 4];
     let mut g = 0;
     while g < 16 {
-        let c = coefficients_of([(g >> 3) as f32, (g >> 2 & 1) as f32, (g >> 1 & 1) as f32, (g & 1) as f32]);
+        let c = coefficients_of([
+            (g >> 3) as f32,
+            (g >> 2 & 1) as f32,
+            (g >> 1 & 1) as f32,
+            (g & 1) as f32,
+        ]);
         (table[0][g], table[1][g], table[2][g], table[3][g]) = (c[0], c[1], c[2], c[3]);
         g += 1;
     }
@@ -47,12 +52,18 @@ impl Parameters {
     pub fn new(form: Form, logits: &[f32]) -> Self {
         let mut padded = vec![[0.0; 16]; logits.len().div_ceil(16)];
         padded.as_flattened_mut()[..logits.len()].copy_from_slice(logits);
-        Self { form, moments: vec![[[0.0; 16]; 2]; padded.len()], logits: padded }
+        Self {
+            form,
+            moments: vec![[[0.0; 16]; 2]; padded.len()],
+            logits: padded,
+        }
     }
 
     pub fn copy_to(&self, network: &mut Relaxed) {
         let length = network.logits.len();
-        network.logits.copy_from_slice(&self.logits.as_flattened()[..length]);
+        network
+            .logits
+            .copy_from_slice(&self.logits.as_flattened()[..length]);
     }
 
     pub fn units(&self) -> usize {
@@ -60,7 +71,10 @@ impl Parameters {
     }
 
     pub fn mixture(&self) -> Mixture {
-        let mut mixture = Mixture { shares: self.logits.clone(), coefficients: vec![[0.0; 4]; self.units()] };
+        let mut mixture = Mixture {
+            shares: self.logits.clone(),
+            coefficients: vec![[0.0; 4]; self.units()],
+        };
         dispatch!(simd => mix(simd, self.form, &self.logits, &mut mixture.shares, &mut mixture.coefficients));
         mixture
     }
@@ -85,7 +99,8 @@ impl Parameters {
         );
         chunks.into_par_iter().enumerate().for_each(|(chunk, (logits, moments, shares, coefficients))| {
             dispatch!(simd => {
-                // Separate loops keep each chain of dependent operations short enough to overlap with the next.
+                // Separate loops keep each chain of dependent operations short enough to overlap
+                // with the next.
                 for (index, shares) in shares.iter_mut().enumerate() {
                     gradient(simd, form, shares, sums, chunk * CHUNK + index * per_vector).store_slice(shares);
                 }
@@ -108,7 +123,13 @@ fn polynomial<S: Simd>(simd: S, coefficient: usize) -> f32x16<S> {
 }
 
 #[inline(always)]
-fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 16]], coefficients: &mut [[f32; 4]]) {
+fn mix<S: Simd>(
+    simd: S,
+    form: Form,
+    logits: &[[f32; 16]],
+    shares: &mut [[f32; 16]],
+    coefficients: &mut [[f32; 4]],
+) {
     match form {
         Form::Softmax => {
             for (logits, shares) in logits.iter().zip(&mut *shares) {
@@ -130,14 +151,18 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
                     p * polynomial(simd, 2),
                     p * polynomial(simd, 3),
                 ];
-                (totals(terms) + f32x4::from_slice(simd, &[VALUE_FLOOR, 0.0, 0.0, 0.0])).store_slice(into);
+                (totals(terms) + f32x4::from_slice(simd, &[VALUE_FLOOR, 0.0, 0.0, 0.0]))
+                    .store_slice(into);
             }
         }
         Form::Rows => {
             for (logits, shares) in logits.iter().zip(&mut *shares) {
                 sigmoid(simd, f32x16::from_slice(simd, logits)).store_slice(shares);
             }
-            for (into, rows) in coefficients.iter_mut().zip(shares.as_flattened().as_chunks().0) {
+            for (into, rows) in coefficients
+                .iter_mut()
+                .zip(shares.as_flattened().as_chunks().0)
+            {
                 let [c0, c1, c2, c3] = coefficients_of(*rows);
                 *into = [c0 + VALUE_FLOOR, c1, c2, c3];
             }
@@ -146,7 +171,13 @@ fn mix<S: Simd>(simd: S, form: Form, logits: &[[f32; 16]], shares: &mut [[f32; 1
 }
 
 #[inline(always)]
-fn gradient<S: Simd>(simd: S, form: Form, shares: &[f32; 16], sums: &[Vec<[f32; 4]>], unit: usize) -> f32x16<S> {
+fn gradient<S: Simd>(
+    simd: S,
+    form: Form,
+    shares: &[f32; 16],
+    sums: &[Vec<[f32; 4]>],
+    unit: usize,
+) -> f32x16<S> {
     let p = f32x16::from_slice(simd, shares);
     match form {
         Form::Softmax => {

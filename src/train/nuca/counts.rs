@@ -4,7 +4,8 @@ use crate::grid::{Boundary, States};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// For each cell and window, how often the next row had a 0 and a 1 there. The leftmost cell is the top bit.
+/// For each cell and window, how often the next row had a 0 and a 1 there. The leftmost cell is the
+/// top bit.
 pub struct WindowCounts(pub Vec<Vec<[u32; 2]>>);
 
 /// Some entries of a table.
@@ -23,15 +24,22 @@ impl Partial {
 impl WindowCounts {
     /// Over the windows in `rows` that reach `radius` cells each way.
     pub fn new(diagrams: &States, boundary: Boundary, radius: usize, rows: Range<usize>) -> Self {
-        let ring = crate::grid::Size { height: 1, ..diagrams.size };
+        let ring = crate::grid::Size {
+            height: 1,
+            ..diagrams.size
+        };
         let count = |cell: usize| {
-            let sources: Vec<_> =
-                (-(radius as isize)..=radius as isize).map(|dx| boundary.neighbour(ring, cell, (0, dx))).collect();
+            let sources: Vec<_> = (-(radius as isize)..=radius as isize)
+                .map(|dx| boundary.neighbour(ring, cell, (0, dx)))
+                .collect();
             let mut counts = vec![[0; 2]; 1 << sources.len()];
-            for (sample, y) in (0..diagrams.samples()).flat_map(|sample| rows.clone().map(move |y| (sample, y))) {
+            for (sample, y) in
+                (0..diagrams.samples()).flat_map(|sample| rows.clone().map(move |y| (sample, y)))
+            {
                 let row = diagrams.row(sample, y);
-                let window =
-                    sources.iter().fold(0, |window, source| window << 1 | source.map_or(0, |x| usize::from(row[x])));
+                let window = sources.iter().fold(0, |window, source| {
+                    window << 1 | source.map_or(0, |x| usize::from(row[x]))
+                });
                 counts[window][usize::from(diagrams.row(sample, y + 1)[cell])] += 1;
             }
             counts
@@ -41,13 +49,20 @@ impl WindowCounts {
 
     /// Observations that disagree with the majority for their cell and window.
     pub fn conflicts(&self) -> usize {
-        self.0.iter().flatten().map(|&[zeros, ones]| zeros.min(ones) as usize).sum()
+        self.0
+            .iter()
+            .flatten()
+            .map(|&[zeros, ones]| zeros.min(ones) as usize)
+            .sum()
     }
 
     /// Each cell's table, by majority.
     pub fn tables(&self) -> Vec<Partial> {
         let bits = |counts: &[[u32; 2]], test: fn(u32, u32) -> bool| {
-            counts.iter().rev().fold(0, |bits, c| bits << 1 | u32::from(test(c[0], c[1])))
+            counts
+                .iter()
+                .rev()
+                .fold(0, |bits, c| bits << 1 | u32::from(test(c[0], c[1])))
         };
         self.0
             .iter()

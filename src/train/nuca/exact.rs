@@ -10,7 +10,8 @@ const RIGHT_IS_ZERO: u8 = 0b0101_0101;
 
 /// Few rules that agree with every cell's entries.
 pub fn fit(cells: &[Partial], boundary: Boundary) -> Fit {
-    let agree = |rule: &Partial, cell: &Partial| (rule.ones ^ cell.ones) & rule.known & cell.known == 0;
+    let agree =
+        |rule: &Partial, cell: &Partial| (rule.ones ^ cell.ones) & rule.known & cell.known == 0;
     // The best-known cells found the rules, and the others join them.
     let mut order = cells.to_vec();
     order.sort_by_key(|cell| std::cmp::Reverse(cell.known.count_ones()));
@@ -21,7 +22,12 @@ pub fn fit(cells: &[Partial], boundary: Boundary) -> Fit {
             .filter(|rule| agree(rule, &cell))
             .min_by_key(|rule| (cell.known & !rule.known).count_ones())
         {
-            Some(rule) => *rule = Partial { known: rule.known | cell.known, ones: rule.ones | cell.ones },
+            Some(rule) => {
+                *rule = Partial {
+                    known: rule.known | cell.known,
+                    ones: rule.ones | cell.ones,
+                }
+            }
             None => rules.push(cell),
         }
     }
@@ -32,8 +38,14 @@ pub fn fit(cells: &[Partial], boundary: Boundary) -> Fit {
     };
     let mut has_one_candidate = Vec::new();
     for cell in cells {
-        let candidates: Vec<usize> = (0..rules.len()).filter(|&rule| agree(&rules[rule], cell)).collect();
-        let own = candidates.iter().copied().find(|&rule| cell.misses(rules[rule].ones) == 0).unwrap_or(0);
+        let candidates: Vec<usize> = (0..rules.len())
+            .filter(|&rule| agree(&rules[rule], cell))
+            .collect();
+        let own = candidates
+            .iter()
+            .copied()
+            .find(|&rule| cell.misses(rules[rule].ones) == 0)
+            .unwrap_or(0);
         fit.allocation.push(own as u8);
         has_one_candidate.push(candidates.len() == 1);
         // Only a cell that is tied to one rule is evidence for that rule's entries.
@@ -41,9 +53,11 @@ pub fn fit(cells: &[Partial], boundary: Boundary) -> Fit {
             fit.undetermined[only] &= !cell.known as u8;
         }
     }
-    // A cell may follow a rule that no other has. So an entry is certain for it only if it showed that entry itself.
+    // A cell may follow a rule that no other has. So an entry is certain for it only if it showed
+    // that entry itself.
     for (index, cell) in cells.iter().enumerate() {
-        let mut borrowed = !fit.undetermined[usize::from(fit.allocation[index])] & !(cell.known as u8);
+        let mut borrowed =
+            !fit.undetermined[usize::from(fit.allocation[index])] & !(cell.known as u8);
         if boundary == Boundary::Zero && index == 0 {
             borrowed &= LEFT_IS_ZERO;
         }

@@ -1,7 +1,9 @@
-//! What one site of a circuit should compute: the bits of its signature that matter, and the value wanted in each.
+//! What one site of a circuit should compute: the bits of its signature that matter, and the value
+//! wanted in each.
 //!
-//! A bit that a right result depends on should stay. One that only wrong results depend on should flip. All others are
-//! don't-cares, and they are most: that freedom is what lets a signal which is already there take the site.
+//! A bit that a right result depends on should stay. One that only wrong results depend on should
+//! flip. All others are don't-cares, and they are most: that freedom is what lets a signal which is
+//! already there take the site.
 
 use crate::circuit::Lit;
 use crate::train::stimulus::BLOCK;
@@ -9,7 +11,8 @@ use crate::train::trace::Trace;
 use fearless_simd::{prelude::*, u64x8};
 use std::cmp::Reverse;
 
-/// In the order of blocks, a bit of the rarer wanted value counts for more than any number of other bits.
+/// In the order of blocks, a bit of the rarer wanted value counts for more than any number of other
+/// bits.
 const RARE_BIT_WEIGHT: u64 = 1024;
 
 /// 512 bits of a signature, of which some matter.
@@ -37,8 +40,19 @@ pub struct CareSet<'a, S: Simd> {
 impl<'a, S: Simd> CareSet<'a, S> {
     /// The marks in `marked_row` apply to the signal `present`, wherever `enable`, if given, is 1.
     #[inline(always)]
-    pub fn new(simd: S, trace: &'a Trace, marked_row: usize, present: Lit, enable: Option<Lit>) -> Self {
-        let mut set = Self { simd, trace, blocks: Vec::with_capacity(trace.length / BLOCK), flips: 0 };
+    pub fn new(
+        simd: S,
+        trace: &'a Trace,
+        marked_row: usize,
+        present: Lit,
+        enable: Option<Lit>,
+    ) -> Self {
+        let mut set = Self {
+            simd,
+            trace,
+            blocks: Vec::with_capacity(trace.length / BLOCK),
+            flips: 0,
+        };
         for word in (0..trace.length).step_by(BLOCK) {
             let keep = trace.keep.get(simd, marked_row, word);
             let mut care = keep | trace.mend.get(simd, marked_row, word);
@@ -51,12 +65,19 @@ impl<'a, S: Simd> CareSet<'a, S> {
             }
             let flip = care & !keep;
             let wanted = set.value(present, word) ^ flip;
-            // Sparse signals agree on most bits, so it takes a block with both values to tell them apart.
+            // Sparse signals agree on most bits, so it takes a block with both values to tell them
+            // apart.
             let ones = count(wanted & care);
             let rare_bits = ones.min(cared_bits - ones);
             let weight = cared_bits + RARE_BIT_WEIGHT * rare_bits;
             set.flips += count(flip);
-            set.blocks.push(CareBlock { word, care, flip, wanted, weight });
+            set.blocks.push(CareBlock {
+                word,
+                care,
+                flip,
+                wanted,
+                weight,
+            });
         }
         set.blocks.sort_by_key(|block| Reverse(block.weight));
         set
@@ -65,7 +86,9 @@ impl<'a, S: Simd> CareSet<'a, S> {
     /// The block of `lit`'s signature that starts at `word`.
     #[inline(always)]
     pub fn value(&self, lit: Lit, word: usize) -> u64x8<S> {
-        self.trace.values.of_literal(self.simd, self.trace.rows, lit, word)
+        self.trace
+            .values
+            .of_literal(self.simd, self.trace.rows, lit, word)
     }
 }
 
@@ -81,7 +104,8 @@ pub struct SplitCount {
     pub where_one: u64,
 }
 
-/// A [`SplitCount`] that is still being added up. Its two parts are the halves of each word, so one sum serves both.
+/// A [`SplitCount`] that is still being added up. Its two parts are the halves of each word, so one
+/// sum serves both.
 #[derive(Clone, Copy)]
 pub struct SplitCounter<S: Simd>(u64x8<S>);
 
@@ -103,6 +127,9 @@ impl<S: Simd> SplitCounter<S> {
     #[inline(always)]
     pub fn total(self) -> SplitCount {
         let both = self.0.reduce_sum();
-        SplitCount { where_zero: both & u64::from(u32::MAX), where_one: both >> Self::HALF_WORD }
+        SplitCount {
+            where_zero: both & u64::from(u32::MAX),
+            where_one: both >> Self::HALF_WORD,
+        }
     }
 }

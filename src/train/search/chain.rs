@@ -1,4 +1,5 @@
-//! One Markov chain of simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on a hard circuit.
+//! One Markov chain of simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on a hard
+//! circuit.
 
 use super::moves::Proposer;
 use super::spares::with_fresh_spares;
@@ -35,18 +36,29 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn run(start: &Logic, stimuli: &[Stimulus], annealing: Annealing, random: &mut Random) -> Self {
+    pub fn run(
+        start: &Logic,
+        stimuli: &[Stimulus],
+        annealing: Annealing,
+        random: &mut Random,
+    ) -> Self {
         let visible = stimuli[0].target.len();
         let candidate = Candidate::new(start.clone(), visible);
         let mut proposer = Proposer::new(&candidate, visible);
-        let mut chain = Self { candidate, wrong: 0, smallest_exact: None, mends: 0 };
+        let mut chain = Self {
+            candidate,
+            wrong: 0,
+            smallest_exact: None,
+            mends: 0,
+        };
         let mut trace = Trace::default();
         let mut scratch = Trace::default();
         let mut is_traced = false;
 
         for proposal in 0..PROPOSALS {
             if proposal % SPARE_LIFE == 0 && chain.candidate.has_spare_channels() {
-                chain.candidate = Candidate::new(with_fresh_spares(&chain.candidate, random), visible);
+                chain.candidate =
+                    Candidate::new(with_fresh_spares(&chain.candidate, random), visible);
                 is_traced = false;
             }
             if !is_traced {
@@ -61,7 +73,8 @@ impl Chain {
 
             let logic = &chain.candidate.logic;
             let has_wrong_bits = chain.wrong > 0;
-            let edited = dispatch!(simd => proposer.propose(simd, logic, &trace, has_wrong_bits, random));
+            let edited =
+                dispatch!(simd => proposer.propose(simd, logic, &trace, has_wrong_bits, random));
             let Some(edited) = edited.filter(|edited| edited != logic) else {
                 continue;
             };
@@ -86,7 +99,10 @@ impl Chain {
     }
 
     fn remember_if_exact(&mut self) {
-        let is_smallest = self.smallest_exact.as_ref().is_none_or(|best| self.candidate.area() < best.area());
+        let is_smallest = self
+            .smallest_exact
+            .as_ref()
+            .is_none_or(|best| self.candidate.area() < best.area());
         if self.wrong == 0 && is_smallest {
             self.smallest_exact = Some(self.candidate.clone());
         }
@@ -94,8 +110,14 @@ impl Chain {
 
     /// The most wrong bits with which `edited` is accepted, unless its area alone rules it out.
     ///
-    /// This is Metropolis's rule with the random draw made first, so that a run can stop once it passes the limit.
-    fn affordable_wrong_bits(&self, edited: &Candidate, annealing: Annealing, random: &mut Random) -> Option<usize> {
+    /// This is Metropolis's rule with the random draw made first, so that a run can stop once it
+    /// passes the limit.
+    fn affordable_wrong_bits(
+        &self,
+        edited: &Candidate,
+        annealing: Annealing,
+        random: &mut Random,
+    ) -> Option<usize> {
         let draw = random.random::<f64>().max(LEAST_DRAW);
         let area_saved = self.candidate.area() - edited.area();
         let budget = area_saved - annealing.temperature * draw.ln();

@@ -21,7 +21,8 @@ pub enum Site {
 }
 
 impl Site {
-    /// For each node, whether it depends on this site. A replacement that read such a node would close a loop.
+    /// For each node, whether it depends on this site. A replacement that read such a node would
+    /// close a loop.
     pub fn fanout_cone(self, logic: &Logic) -> Vec<bool> {
         let mut depends = vec![false; logic.nodes()];
         let (Site::Node(root) | Site::Operand { node: root, .. }) = self else {
@@ -44,7 +45,10 @@ pub struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub fn of(logic: &'a Logic) -> Self {
-        Self { logic, new_gates: Vec::new() }
+        Self {
+            logic,
+            new_gates: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, kind: Kind, a: Lit, b: Lit) -> Lit {

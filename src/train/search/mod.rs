@@ -1,22 +1,27 @@
-//! Discrete repair and pruning: simulated annealing on the hard circuit, with edits that a trace suggests.
+//! Discrete repair and pruning: simulated annealing on the hard circuit, with edits that a trace
+//! suggests.
 //!
-//! Gradient descent ends near a good circuit, but seldom on one. From there the search works in rounds:
+//! Gradient descent ends near a good circuit, but seldom on one. From there the search works in
+//! rounds:
 //!
-//! 1. [`chain`] anneals on the cost *area + price × wrong bits*, which it counts on a small *working set* of stimuli.
-//! 2. Its edits come from [`moves`], which picks a site in the circuit. The [trace](super::trace) says in which cells
-//!    and ticks the site's value should flip and in which it must stay. That is its [`care_set`], and
-//!    [`resubstitute`] or [`patch`] builds a signal to fit it from those that the circuit has.
-//! 3. A circuit that is exact on the working set is checked on many more stimuli. If one fails, it joins the set.
+//! 1. [`chain`] anneals on the cost *area + price × wrong bits*, which it counts on a small
+//!    *working set* of stimuli.
+//! 2. Its edits come from [`moves`], which picks a site in the circuit. The [trace](super::trace)
+//!    says in which cells and ticks the site's value should flip and in which it must stay. That is
+//!    its [`care_set`], and [`resubstitute`] or [`patch`] builds a signal to fit it from those that
+//!    the circuit has.
+//! 3. A circuit that is exact on the working set is checked on many more stimuli. If one fails, it
+//!    joins the set.
 //!
-//! Suppose that a cell should copy its left neighbour, but computes `left AND centre`. The gate should flip where
-//! `left` is 1 and `centre` is 0, and stay elsewhere. Of all signals only `left` fits that, so it takes the gate's
-//! place, and the circuit becomes exact and smaller at once.
+//! Suppose that a cell should copy its left neighbour, but computes `left AND centre`. The gate
+//! should flip where `left` is 1 and `centre` is 0, and stay elsewhere. Of all signals only `left`
+//! fits that, so it takes the gate's place, and the circuit becomes exact and smaller at once.
 //!
-//! *Repair* raises the price of a wrong bit from round to round until none is left. *Pruning* then goes on at a price
-//! that no edit can pay, so that only the area changes.
+//! *Repair* raises the price of a wrong bit from round to round until none is left. *Pruning* then
+//! goes on at a price that no edit can pay, so that only the area changes.
 //!
-//! Step 2 follows simulation-guided resubstitution (Lee, Riener, Mishchenko, Brayton and De Micheli, 2022), and step 3
-//! counterexample-guided synthesis (Solar-Lezama and others, 2006).
+//! Step 2 follows simulation-guided resubstitution (Lee, Riener, Mishchenko, Brayton and De
+//! Micheli, 2022), and step 3 counterexample-guided synthesis (Solar-Lezama and others, 2006).
 
 mod care_set;
 mod chain;
@@ -43,7 +48,8 @@ const LARGEST_WORKING_SET: usize = 6;
 
 /// The price of a wrong bit in the first round of repair, in gates.
 const FIRST_PRICE: f64 = 1.0;
-/// Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the search among them.
+/// Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the
+/// search among them.
 const FIRST_PRICE_IN_NOISE: f64 = 0.01;
 const PRICE_RISE_PER_ROUND: f64 = 1.05;
 /// At this price any patch is worth its gates.
@@ -96,7 +102,11 @@ impl Search {
 
     /// One round towards a first exact circuit.
     pub fn repair(&mut self, spec: &Specification) {
-        let first_price = if spec.is_noisy() { FIRST_PRICE_IN_NOISE } else { FIRST_PRICE };
+        let first_price = if spec.is_noisy() {
+            FIRST_PRICE_IN_NOISE
+        } else {
+            FIRST_PRICE
+        };
         let price = first_price * PRICE_RISE_PER_ROUND.powi(self.repair_rounds as i32);
         let annealing = Annealing {
             price_of_wrong_bit: price.min(HIGHEST_PRICE),
@@ -123,14 +133,22 @@ impl Search {
     }
 
     fn stimuli(&self, spec: &Specification) -> Vec<Stimulus> {
-        self.working_set.iter().map(|&id| spec.stimulus(id)).collect()
+        self.working_set
+            .iter()
+            .map(|&id| spec.stimulus(id))
+            .collect()
     }
 
     /// The chains of one round, with the one that ended at the lowest cost first.
     fn run_chains(&self, spec: &Specification, annealing: Annealing) -> Vec<Chain> {
         let stimuli = self.stimuli(spec);
         let run = |number: u64| {
-            let mut random = random::stream(&[self.seed, self.repair_rounds as u64, self.prune_rounds as u64, number]);
+            let mut random = random::stream(&[
+                self.seed,
+                self.repair_rounds as u64,
+                self.prune_rounds as u64,
+                number,
+            ]);
             Chain::run(&self.current, &stimuli, annealing, &mut random)
         };
         let mut chains: Vec<Chain> = (0..CHAINS).into_par_iter().map(run).collect();
@@ -138,14 +156,20 @@ impl Search {
         chains
     }
 
-    /// Goes on from the first of `chains`, and checks the smallest exact circuit that any of them met.
+    /// Goes on from the first of `chains`, and checks the smallest exact circuit that any of them
+    /// met.
     fn move_on(&mut self, chains: &[Chain], spec: &Specification) {
         self.current = chains[0].candidate.logic.clone();
         self.wrong = chains[0].wrong;
 
-        let earlier_best = self.best.clone().map(|best| Candidate::new(best, spec.visible()));
+        let earlier_best = self
+            .best
+            .clone()
+            .map(|best| Candidate::new(best, spec.visible()));
         let area_to_beat = earlier_best.as_ref().map_or(f64::MAX, Candidate::area);
-        let exact = chains.iter().filter_map(|chain| chain.smallest_exact.as_ref());
+        let exact = chains
+            .iter()
+            .filter_map(|chain| chain.smallest_exact.as_ref());
         let smallest = exact.min_by(|a, b| a.area().total_cmp(&b.area()));
         let Some(challenger) = smallest.filter(|smallest| smallest.area() < area_to_beat) else {
             return;
@@ -155,7 +179,8 @@ impl Search {
         let next_start = match earlier_best {
             // Repair is over, and pruning starts from its result.
             None if has_passed => challenger.logic.clone(),
-            // Pruning fitted the working set too closely, and goes back to what is known to be right.
+            // Pruning fitted the working set too closely, and goes back to what is known to be
+            // right.
             Some(best) if !has_passed => best.logic,
             _ => return,
         };
@@ -163,7 +188,8 @@ impl Search {
         self.wrong = 0;
     }
 
-    /// Makes `candidate` the best if it passes every check. If not, the stimulus that it fails joins the working set.
+    /// Makes `candidate` the best if it passes every check. If not, the stimulus that it fails
+    /// joins the working set.
     fn check_and_keep(&mut self, candidate: &Candidate, spec: &Specification) -> bool {
         let rounds = self.repair_rounds + self.prune_rounds;
         let Some(failure) = spec.find_failure(candidate, hash(&[self.seed, rounds as u64])) else {

@@ -1,7 +1,8 @@
 //! Choosing an edit: a site, and the signals from which its replacement may be built.
 //!
-//! Most edits put one new gate at the site. A random [`Partner`] is one of its operands, and the trace picks the other
-//! among the *divisors*, the signals that the site may read. A few edits are patches, which add several gates.
+//! Most edits put one new gate at the site. A random [`Partner`] is one of its operands, and the
+//! trace picks the other among the *divisors*, the signals that the site may read. A few edits are
+//! patches, which add several gates.
 
 use super::care_set::CareSet;
 use super::edit::{Edit, Side, Site};
@@ -18,7 +19,8 @@ use rand::seq::IndexedRandom;
 const PATCH_SHARE: f64 = 0.02;
 /// The share of patches that go straight to a visible channel.
 const OUTPUT_PATCH_SHARE: f64 = 0.5;
-/// How often a site that is right gets a gate which changes nothing yet, but gives later edits a place to work.
+/// How often a site that is right gets a gate which changes nothing yet, but gives later edits a
+/// place to work.
 const DETOUR_SHARE: f64 = 0.1;
 /// How often an edit may look worse than what is there, as the trace is right to first order only.
 const GAMBLE_SHARE: f64 = 0.3;
@@ -27,9 +29,11 @@ const GAMBLE_BITS: u64 = 8;
 
 /// How often the divisors are only those that add no area.
 const FREE_DIVISOR_SHARE: f64 = 0.6;
-/// One node in how many is offered as a divisor, with weights. Offering all would let a false favourite always win.
+/// One node in how many is offered as a divisor, with weights. Offering all would let a false
+/// favourite always win.
 const THINNING_WEIGHTS: [(usize, u32); 3] = [(1, 2), (2, 1), (4, 1)];
-/// Primes, by which the divisors are stepped through. That scrambles them for less than a shuffle costs.
+/// Primes, by which the divisors are stepped through. That scrambles them for less than a shuffle
+/// costs.
 const STRIDES: [usize; 4] = [1009, 1201, 1597, 2003];
 
 /// Where the new gate's first operand comes from.
@@ -65,7 +69,10 @@ struct Pairing {
 
 impl Pairing {
     fn with(partner: Lit) -> Self {
-        Self { partner, former_divisor: None }
+        Self {
+            partner,
+            former_divisor: None,
+        }
     }
 }
 
@@ -98,7 +105,13 @@ impl<'a, S: Simd> Focus<'a, S> {
             }
         };
         let care_set = CareSet::new(simd, trace, marked_row, present, enable);
-        Some(Self { logic, site, present, care_set, fanout_cone: site.fanout_cone(logic) })
+        Some(Self {
+            logic,
+            site,
+            present,
+            care_set,
+            fanout_cone: site.fanout_cone(logic),
+        })
     }
 
     fn may_read(&self, node: usize) -> bool {
@@ -122,17 +135,29 @@ pub struct Proposer {
 impl Proposer {
     pub fn new(candidate: &Candidate, visible: usize) -> Self {
         let logic = &candidate.logic;
-        let live_channels = (0..logic.outputs().len()).filter(|&channel| candidate.live_channels[channel]);
+        let live_channels =
+            (0..logic.outputs().len()).filter(|&channel| candidate.live_channels[channel]);
         let mut sites: Vec<Site> = live_channels.map(Site::Output).collect();
         for node in (1..logic.nodes()).filter(|&node| candidate.live_nodes[node]) {
             sites.push(Site::Node(node));
             if node >= logic.first_gate() {
                 sites.push(Site::Node(node));
-                sites.push(Site::Operand { node, side: Side::First });
-                sites.push(Site::Operand { node, side: Side::Second });
+                sites.push(Site::Operand {
+                    node,
+                    side: Side::First,
+                });
+                sites.push(Site::Operand {
+                    node,
+                    side: Side::Second,
+                });
             }
         }
-        Self { sites, all_nodes: (1..logic.nodes()).collect(), free_nodes: free_nodes(candidate), visible }
+        Self {
+            sites,
+            all_nodes: (1..logic.nodes()).collect(),
+            free_nodes: free_nodes(candidate),
+            visible,
+        }
     }
 
     /// An edited circuit that the trace speaks for, if this try finds one.
@@ -152,7 +177,11 @@ impl Proposer {
             *self.sites.choose(random)?
         };
         let focus = Focus::new(simd, logic, trace, site)?;
-        if is_patch { self.patch(&focus, random) } else { self.resubstitute(&focus, random) }
+        if is_patch {
+            self.patch(&focus, random)
+        } else {
+            self.resubstitute(&focus, random)
+        }
     }
 
     /// Flips the site's signal wherever a cube of divisors is 1.
@@ -172,7 +201,10 @@ impl Proposer {
     /// Replaces the site's signal by one gate.
     #[inline(always)]
     fn resubstitute<S: Simd>(&self, focus: &Focus<S>, random: &mut Random) -> Option<Logic> {
-        let Pairing { partner, former_divisor } = self.choose_partner(focus, random)?;
+        let Pairing {
+            partner,
+            former_divisor,
+        } = self.choose_partner(focus, random)?;
         let is_new = |node: usize| node != partner.node() && Some(node) != former_divisor;
         let mut divisors = self.divisors(|node| focus.may_read(node) && is_new(node), random);
         if partner == Lit::FALSE {
@@ -205,7 +237,10 @@ impl Proposer {
             (Partner::Nothing, _) => Pairing::with(Lit::FALSE),
             (Partner::Operand, Some([a, b])) => {
                 let (kept, dropped) = if random.random() { (a, b) } else { (b, a) };
-                Pairing { partner: kept, former_divisor: Some(dropped.node()) }
+                Pairing {
+                    partner: kept,
+                    former_divisor: Some(dropped.node()),
+                }
             }
             (Partner::OperandOfOperand, Some(operands)) => {
                 let operand = *operands.choose(random)?;
@@ -217,7 +252,11 @@ impl Proposer {
             }
             (Partner::Present, _) | (Partner::Operand | Partner::OperandOfOperand, None) => {
                 let is_worth_a_gate = focus.care_set.flips > 0 || random.random_bool(DETOUR_SHARE);
-                Pairing::with(if is_worth_a_gate { focus.present } else { Lit::FALSE })
+                Pairing::with(if is_worth_a_gate {
+                    focus.present
+                } else {
+                    Lit::FALSE
+                })
             }
         };
         Some(pairing)
@@ -225,7 +264,11 @@ impl Proposer {
 
     /// Some of the nodes that are `usable`, in a scrambled order.
     fn divisors(&self, usable: impl Fn(usize) -> bool, random: &mut Random) -> Vec<usize> {
-        let pool = if random.random_bool(FREE_DIVISOR_SHARE) { &self.free_nodes } else { &self.all_nodes };
+        let pool = if random.random_bool(FREE_DIVISOR_SHARE) {
+            &self.free_nodes
+        } else {
+            &self.all_nodes
+        };
         let count = pool.len() / weighted(random, &THINNING_WEIGHTS);
         let mut index = random.random_range(0..pool.len());
         let stride = STRIDES[random.random_range(0..STRIDES.len())] % pool.len();
@@ -243,13 +286,17 @@ impl Proposer {
     }
 }
 
-/// The nodes that a gate can read without bringing anything else to life: the live ones, and all taps of live channels.
+/// The nodes that a gate can read without bringing anything else to life: the live ones, and all
+/// taps of live channels.
 pub fn free_nodes(candidate: &Candidate) -> Vec<usize> {
     let logic = &candidate.logic;
     let is_free_input = |input: usize| {
-        // A truth table has more inputs than its outputs would have taps, and all of those are free.
+        // A truth table has more inputs than its outputs would have taps, and all of those are
+        // free.
         let channel_is_live = candidate.live_channels.get(input / WINDOW).copied();
         input < logic.inputs() && channel_is_live.unwrap_or(true)
     };
-    (1..logic.nodes()).filter(|&node| candidate.live_nodes[node] || is_free_input(node - 1)).collect()
+    (1..logic.nodes())
+        .filter(|&node| candidate.live_nodes[node] || is_free_input(node - 1))
+        .collect()
 }

@@ -1,10 +1,12 @@
 //! A cube that covers some bits that should flip, and none that should stay.
 //!
-//! It grows as a rule does in FOIL (Quinlan, 1990). One bit that should flip is the *seed*, and each divisor is offered
-//! in the polarity that is 1 there, so the seed always stays covered. The literal with the most information gain joins
-//! the cube, until the cube covers no bit that should stay.
+//! It grows as a rule does in FOIL (Quinlan, 1990). One bit that should flip is the *seed*, and
+//! each divisor is offered in the polarity that is 1 there, so the seed always stays covered. The
+//! literal with the most information gain joins the cube, until the cube covers no bit that should
+//! stay.
 //!
-//! A patch costs a gate a literal, but it makes progress where no single gate does. Pruning wins most of them back.
+//! A patch costs a gate a literal, but it makes progress where no single gate does. Pruning wins
+//! most of them back.
 
 use super::care_set::{CareBlock, CareSet, SplitCounter};
 use crate::circuit::Lit;
@@ -15,7 +17,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 const LONGEST_CUBE: usize = 16;
-/// The gain of a literal that has none but excludes some bit that should stay, which makes it a last resort.
+/// The gain of a literal that has none but excludes some bit that should stay, which makes it a
+/// last resort.
 const LEAST_GAIN: f32 = 1e-9;
 
 /// One bit of a signature.
@@ -48,9 +51,20 @@ impl Effect {
 
 /// The literals of such a cube, if `divisors` allow a short one.
 #[inline(always)]
-pub fn find_cube<S: Simd>(care_set: &CareSet<S>, divisors: &[usize], random: &mut Random) -> Option<Vec<Lit>> {
+pub fn find_cube<S: Simd>(
+    care_set: &CareSet<S>,
+    divisors: &[usize],
+    random: &mut Random,
+) -> Option<Vec<Lit>> {
     let seed = choose_seed(care_set, random)?;
-    let mut cover: Vec<Covered<S>> = care_set.blocks.iter().map(|block| Covered { block, bits: block.care }).collect();
+    let mut cover: Vec<Covered<S>> = care_set
+        .blocks
+        .iter()
+        .map(|block| Covered {
+            block,
+            bits: block.care,
+        })
+        .collect();
     let mut cube = Vec::new();
     let mut purity_to_beat = f32::MIN;
     while cube.len() < LONGEST_CUBE {
@@ -96,8 +110,14 @@ fn choose_seed<S: Simd>(care_set: &CareSet<S>, random: &mut Random) -> Option<Se
     let &(block, word_in_block) = words_with_flips.choose(random)?;
     // The first flip at or after a random place in the word.
     let place = random.random_range(0..u64::BITS);
-    let distance = block.flip.as_slice()[word_in_block].rotate_right(place).trailing_zeros();
-    Some(SeedBit { block_start: block.word, word_in_block, bit: (place + distance) % u64::BITS })
+    let distance = block.flip.as_slice()[word_in_block]
+        .rotate_right(place)
+        .trailing_zeros();
+    Some(SeedBit {
+        block_start: block.word,
+        word_in_block,
+        bit: (place + distance) % u64::BITS,
+    })
 }
 
 /// `node` or its inverse, whichever is 1 at `seed`.
@@ -116,5 +136,8 @@ fn effect_with<S: Simd>(care_set: &CareSet<S>, cover: &[Covered<S>], literal: Li
         counter.add(*bits & care_set.value(literal, block.word), block.flip);
     }
     let count = counter.total();
-    Effect { mended: count.where_one, spoilt: count.where_zero }
+    Effect {
+        mended: count.where_one,
+        spoilt: count.where_zero,
+    }
 }

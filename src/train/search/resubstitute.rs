@@ -1,11 +1,12 @@
 //! The one gate that comes closest to a care set, given one of its operands.
 //!
-//! That operand, the *partner*, splits the care set in two: the bits where it is 0 and those where it is 1. Every
-//! two-input gate is then one of three [`GateShape`]s, with inversions that each half can choose by majority. So one count
-//! for each divisor, of the bits in each half where it differs from what is wanted, prices all gates at once.
+//! That operand, the *partner*, splits the care set in two: the bits where it is 0 and those where
+//! it is 1. Every two-input gate is then one of three [`GateShape`]s, with inversions that each
+//! half can choose by majority. So one count for each divisor, of the bits in each half where it
+//! differs from what is wanted, prices all gates at once.
 //!
-//! If the wanted value is always 0 where the partner `p` is 0, and equals the divisor `d` where `p` is 1, then the
-//! shape "divisor where one" misses nothing, and the gate is `p AND d`.
+//! If the wanted value is always 0 where the partner `p` is 0, and equals the divisor `d` where `p`
+//! is 1, then the shape "divisor where one" misses nothing, and the gate is `p AND d`.
 
 use super::care_set::{CareSet, SplitCount, SplitCounter};
 use crate::circuit::{Kind, Lit};
@@ -45,10 +46,11 @@ struct Comparison {
     differing: SplitCount,
 }
 
-/// The gate on `partner` and one of `divisors` that misses the fewest bits, if those are fewer than `miss_bound`.
+/// The gate on `partner` and one of `divisors` that misses the fewest bits, if those are fewer than
+/// `miss_bound`.
 ///
-/// With [`Lit::FALSE`] as the partner, the gate folds to a lone divisor. With [`Lit::TRUE`] it folds to the constant
-/// that is wanted more often, which is offered whatever it misses.
+/// With [`Lit::FALSE`] as the partner, the gate folds to a lone divisor. With [`Lit::TRUE`] it
+/// folds to the constant that is wanted more often, which is offered whatever it misses.
 #[inline(always)]
 pub fn best_gate<S: Simd>(
     care_set: &CareSet<S>,
@@ -70,11 +72,17 @@ pub fn best_gate<S: Simd>(
         let mut comparison = Comparison::default();
         for &prefix in &prefixes {
             let new = comparison.prefix.blocks..prefix.blocks;
-            for (block, &partner_value) in care_set.blocks[new.clone()].iter().zip(&partner_values[new]) {
+            for (block, &partner_value) in care_set.blocks[new.clone()]
+                .iter()
+                .zip(&partner_values[new])
+            {
                 let differs = care_set.value(divisor, block.word) ^ block.wanted;
                 differing.add(differs & block.care, partner_value);
             }
-            comparison = Comparison { prefix, differing: differing.total() };
+            comparison = Comparison {
+                prefix,
+                differing: differing.total(),
+            };
             // Further blocks can only add misses.
             if comparison.fewest_misses(has_partner) >= miss_bound {
                 continue 'divisors;
@@ -91,7 +99,10 @@ pub fn best_gate<S: Simd>(
 
 /// The first 1, 2, 4, … blocks, and then all.
 #[inline(always)]
-fn doubling_prefixes<S: Simd>(care_set: &CareSet<S>, partner_values: &[fearless_simd::u64x8<S>]) -> Vec<Prefix> {
+fn doubling_prefixes<S: Simd>(
+    care_set: &CareSet<S>,
+    partner_values: &[fearless_simd::u64x8<S>],
+) -> Vec<Prefix> {
     let mut prefixes = Vec::new();
     let mut cared = SplitCounter::new(care_set.simd);
     let mut wanted_ones = SplitCounter::new(care_set.simd);
@@ -100,13 +111,18 @@ fn doubling_prefixes<S: Simd>(care_set: &CareSet<S>, partner_values: &[fearless_
         wanted_ones.add(block.care & block.wanted, partner_values[index]);
         let blocks = index + 1;
         if blocks.is_power_of_two() || blocks == care_set.blocks.len() {
-            prefixes.push(Prefix { blocks, cared: cared.total(), wanted_ones: wanted_ones.total() });
+            prefixes.push(Prefix {
+                blocks,
+                cared: cared.total(),
+                wanted_ones: wanted_ones.total(),
+            });
         }
     }
     prefixes
 }
 
-/// The misses of a signal that misses `count` of `total` bits, or of its inverse if those are fewer.
+/// The misses of a signal that misses `count` of `total` bits, or of its inverse if those are
+/// fewer.
 #[inline(always)]
 fn minority(count: u64, total: u64) -> u64 {
     count.min(total - count)
@@ -123,15 +139,22 @@ fn is_majority(count: u64, total: u64) -> bool {
 impl Comparison {
     #[inline(always)]
     fn misses(self, shape: GateShape) -> u64 {
-        let Prefix { cared, wanted_ones, .. } = self.prefix;
+        let Prefix {
+            cared, wanted_ones, ..
+        } = self.prefix;
         match shape {
             GateShape::DivisorWhereZero => {
-                minority(self.differing.where_zero, cared.where_zero) + minority(wanted_ones.where_one, cared.where_one)
+                minority(self.differing.where_zero, cared.where_zero)
+                    + minority(wanted_ones.where_one, cared.where_one)
             }
             GateShape::DivisorWhereOne => {
-                minority(self.differing.where_one, cared.where_one) + minority(wanted_ones.where_zero, cared.where_zero)
+                minority(self.differing.where_one, cared.where_one)
+                    + minority(wanted_ones.where_zero, cared.where_zero)
             }
-            GateShape::Xor => minority(self.misses_of_plain_xor(), cared.where_zero + cared.where_one),
+            GateShape::Xor => minority(
+                self.misses_of_plain_xor(),
+                cared.where_zero + cared.where_one,
+            ),
         }
     }
 
@@ -153,16 +176,31 @@ impl Comparison {
 
     /// The gate of the first shape that has these `fewest_misses`.
     fn gate(self, partner: Lit, divisor: Lit, fewest_misses: u64) -> NewGate {
-        let Prefix { cared, wanted_ones, .. } = self.prefix;
+        let Prefix {
+            cared, wanted_ones, ..
+        } = self.prefix;
         if is_constant(partner) || self.misses(GateShape::DivisorWhereZero) == fewest_misses {
             let passed = divisor ^ is_majority(self.differing.where_zero, cared.where_zero);
-            NewGate::choice(!partner, passed, is_majority(wanted_ones.where_one, cared.where_one))
+            NewGate::choice(
+                !partner,
+                passed,
+                is_majority(wanted_ones.where_one, cared.where_one),
+            )
         } else if self.misses(GateShape::DivisorWhereOne) == fewest_misses {
             let passed = divisor ^ is_majority(self.differing.where_one, cared.where_one);
-            NewGate::choice(partner, passed, is_majority(wanted_ones.where_zero, cared.where_zero))
+            NewGate::choice(
+                partner,
+                passed,
+                is_majority(wanted_ones.where_zero, cared.where_zero),
+            )
         } else {
             let is_inverted = self.misses_of_plain_xor() != fewest_misses;
-            NewGate { kind: Kind::Xor, a: partner, b: divisor, is_inverted }
+            NewGate {
+                kind: Kind::Xor,
+                a: partner,
+                b: divisor,
+                is_inverted,
+            }
         }
     }
 }
@@ -170,6 +208,11 @@ impl Comparison {
 impl NewGate {
     /// `passed` where `enable` is 1, and the constant `otherwise` elsewhere.
     fn choice(enable: Lit, passed: Lit, otherwise: bool) -> Self {
-        Self { kind: Kind::And, a: enable, b: passed ^ otherwise, is_inverted: otherwise }
+        Self {
+            kind: Kind::And,
+            a: enable,
+            b: passed ^ otherwise,
+            is_inverted: otherwise,
+        }
     }
 }

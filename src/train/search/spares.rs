@@ -1,7 +1,7 @@
 //! Work for the channels that nothing visible reads.
 //!
-//! One edit sees only a cell's window. A spare channel that carries a live signal costs nothing while it is dead, but
-//! its taps show later edits that signal as it was earlier and further away.
+//! One edit sees only a cell's window. A spare channel that carries a live signal costs nothing
+//! while it is dead, but its taps show later edits that signal as it was earlier and further away.
 
 use super::edit::Edit;
 use super::moves::free_nodes;
@@ -17,7 +17,8 @@ enum Cargo {
     Delay,
     /// What the spare before it holds in a neighbour.
     Relay,
-    /// The ray that a live signal casts in one direction: the signal, or the channel itself in a neighbour.
+    /// The ray that a live signal casts in one direction: the signal, or the channel itself in a
+    /// neighbour.
     Ray,
 }
 

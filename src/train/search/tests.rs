@@ -42,10 +42,18 @@ fn every_function_of_two_signals_is_found_among_the_divisors() {
         // A constant, or the partner alone, is a gate on a constant divisor.
         let divisors = [&[Lit::FALSE.node()], &INPUT_NODES[1..]].concat();
         let is_divisor_alone = truth == 0b1010 || truth == 0b0101;
-        let partner = if is_divisor_alone { Lit::FALSE } else { Lit::input(0) };
+        let partner = if is_divisor_alone {
+            Lit::FALSE
+        } else {
+            Lit::input(0)
+        };
         let found = best_gate(&care_set, partner, &divisors, 1).unwrap();
 
-        let gate = Gate { kind: found.kind, a: found.a, b: found.b };
+        let gate = Gate {
+            kind: found.kind,
+            a: found.a,
+            b: found.b,
+        };
         let logic = Logic::from_graph(INPUTS, &[gate], &[Lit::of(INPUTS + 1) ^ found.is_inverted]);
         assert_eq!(traced(logic, &spec).1, 0, "function {truth}");
     }

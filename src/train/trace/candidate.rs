@@ -5,7 +5,8 @@ use crate::circuit::{Logic, WINDOW, influence};
 /// A channel is a flip-flop in every cell, which costs about this many gates.
 const GATES_PER_CHANNEL: f64 = 0.5;
 
-/// A circuit, with its *live* parts: those that can reach a visible channel, however many ticks later.
+/// A circuit, with its *live* parts: those that can reach a visible channel, however many ticks
+/// later.
 #[derive(Clone)]
 pub struct Candidate {
     pub logic: Logic,
@@ -24,7 +25,13 @@ impl Candidate {
         let count = |flags: &[bool]| flags.iter().filter(|&&is_live| is_live).count();
         let gates = count(&live_nodes[logic.first_gate()..]);
         let channels = count(&live_channels);
-        Self { logic, live_nodes, live_channels, gates, channels }
+        Self {
+            logic,
+            live_nodes,
+            live_channels,
+            gates,
+            channels,
+        }
     }
 
     /// What a cell costs, in gates.
@@ -54,15 +61,34 @@ impl SignalSet {
 
     /// The live signals.
     pub fn live(candidate: &Candidate) -> Self {
-        Self::of(&candidate.logic, |node| candidate.live_nodes[node], |channel| candidate.live_channels[channel])
+        Self::of(
+            &candidate.logic,
+            |node| candidate.live_nodes[node],
+            |channel| candidate.live_channels[channel],
+        )
     }
 
-    fn of(logic: &Logic, has_node: impl Fn(usize) -> bool, has_channel: impl Fn(usize) -> bool) -> Self {
-        let mut inputs: Vec<usize> = (0..logic.inputs()).filter(|input| has_node(input + 1)).collect();
-        // Taps at one position need equally many shifts, which makes the loop over them predictable.
+    fn of(
+        logic: &Logic,
+        has_node: impl Fn(usize) -> bool,
+        has_channel: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut inputs: Vec<usize> = (0..logic.inputs())
+            .filter(|input| has_node(input + 1))
+            .collect();
+        // Taps at one position need equally many shifts, which makes the loop over them
+        // predictable.
         inputs.sort_by_key(|input| input % WINDOW);
-        let gates = (logic.first_gate()..logic.nodes()).filter(|&node| has_node(node)).collect();
-        let channels = (0..logic.outputs().len()).filter(|&channel| has_channel(channel)).collect();
-        Self { inputs, gates, channels }
+        let gates = (logic.first_gate()..logic.nodes())
+            .filter(|&node| has_node(node))
+            .collect();
+        let channels = (0..logic.outputs().len())
+            .filter(|&channel| has_channel(channel))
+            .collect();
+        Self {
+            inputs,
+            gates,
+            channels,
+        }
     }
 }

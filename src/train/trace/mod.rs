@@ -1,8 +1,8 @@
 //! Bit-parallel runs of a hard circuit, and which of its values mattered.
 //!
-//! The forward pass ([`simulate`]) gives each signal a *signature*: its value in every cell at every tick, one bit
-//! each. The backward pass ([`observe`]) then finds the bits of each signature that the result depends on. The search
-//! reads both to choose its edits.
+//! The forward pass ([`simulate`]) gives each signal a *signature*: its value in every cell at
+//! every tick, one bit each. The backward pass ([`observe`]) then finds the bits of each signature
+//! that the result depends on. The search reads both to choose its edits.
 
 mod candidate;
 mod observe;
@@ -36,14 +36,26 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// The wrong bits on all `stimuli`, unless there are more than `most`. Only the latest tick is kept.
-    pub fn count_wrong(&mut self, candidate: &Candidate, stimuli: &[Stimulus], most: usize) -> Option<usize> {
+    /// The wrong bits on all `stimuli`, unless there are more than `most`. Only the latest tick is
+    /// kept.
+    pub fn count_wrong(
+        &mut self,
+        candidate: &Candidate,
+        stimuli: &[Stimulus],
+        most: usize,
+    ) -> Option<usize> {
         self.rows = RowNumbers::of(&candidate.logic);
         let live = SignalSet::live(candidate);
         let mut wrong = 0;
         for stimulus in stimuli {
-            self.values.reshape(self.rows.count(), stimulus.words(), stimulus.words());
-            let forward = Forward { candidate, signals: &live, stimulus, timeline: Timeline::IN_PLACE };
+            self.values
+                .reshape(self.rows.count(), stimulus.words(), stimulus.words());
+            let forward = Forward {
+                candidate,
+                signals: &live,
+                stimulus,
+                timeline: Timeline::IN_PLACE,
+            };
             wrong += dispatch!(simd => forward.run(simd, &mut self.values));
             if wrong > most {
                 return None;
@@ -63,8 +75,16 @@ impl Trace {
         let mut first = 0;
         let mut total_wrong = 0;
         for stimulus in stimuli {
-            let timeline = Timeline { first, step: stimulus.words() };
-            let forward = Forward { candidate, signals: &whole, stimulus, timeline };
+            let timeline = Timeline {
+                first,
+                step: stimulus.words(),
+            };
+            let forward = Forward {
+                candidate,
+                signals: &whole,
+                stimulus,
+                timeline,
+            };
             let wrong = dispatch!(simd => forward.run(simd, &mut self.values));
 
             let mut mark = |origin: Origin| {
@@ -98,7 +118,8 @@ impl Trace {
         let longest_shift = stimuli.iter().map(Stimulus::words).max().unwrap_or(0);
         self.rows = rows;
         self.length = stimuli.iter().map(words_of_all_states).sum();
-        self.values.reshape(rows.count(), self.length, longest_shift);
+        self.values
+            .reshape(rows.count(), self.length, longest_shift);
         for marks in [&mut self.keep, &mut self.mend] {
             marks.reshape(rows.count(), self.length, longest_shift);
             for channel in 0..candidate.logic.outputs().len() {

@@ -1,14 +1,15 @@
 //! The backward pass: which values the scored bits depend on.
 //!
-//! This is critical path tracing (Abramovici, Menon and Miller, 1983), carried back through the ticks as well as the
-//! gates. A scored bit starts marked. A marked gate passes its mark to each operand whose flip alone would flip it:
-//! both operands of an XOR, and an operand of an AND where the other is 1. A marked tap passes it to the neighbour
-//! that it read, one tick earlier.
+//! This is critical path tracing (Abramovici, Menon and Miller, 1983), carried back through the
+//! ticks as well as the gates. A scored bit starts marked. A marked gate passes its mark to each
+//! operand whose flip alone would flip it: both operands of an XOR, and an operand of an AND where
+//! the other is 1. A marked tap passes it to the neighbour that it read, one tick earlier.
 //!
 //! In `y = a AND b` with `a = 0` and `b = 1`, a mark on `y` goes to `a` and not to `b`.
 //!
-//! Marks are right to first order only: where two paths from one signal meet again, their flips may cancel, or may act
-//! only together. So the search takes marks as advice, and judges every edit by a full run.
+//! Marks are right to first order only: where two paths from one signal meet again, their flips may
+//! cancel, or may act only together. So the search takes marks as advice, and judges every edit by
+//! a full run.
 
 use super::candidate::SignalSet;
 use super::signatures::{RowNumbers, Signatures, Timeline, blocks, load, load_or, xor_mask};
@@ -54,10 +55,18 @@ impl Backward<'_> {
     }
 
     #[inline(always)]
-    fn mark_scored_bits<S: Simd>(&self, simd: S, marks: &mut Signatures, rows: RowNumbers, tick: usize, word: usize) {
+    fn mark_scored_bits<S: Simd>(
+        &self,
+        simd: S,
+        marks: &mut Signatures,
+        rows: RowNumbers,
+        tick: usize,
+        word: usize,
+    ) {
         let after = self.timeline.start_of(tick + 1) + word;
         for (channel, target) in self.stimulus.target_after(tick).iter().enumerate() {
-            let wrong = self.values.get(simd, rows.state(channel), after) ^ load(simd, target, word);
+            let wrong =
+                self.values.get(simd, rows.state(channel), after) ^ load(simd, target, word);
             let marked = match self.origin {
                 Origin::WrongBits => wrong,
                 Origin::RightBits => !wrong & load(simd, &self.stimulus.real, word),
@@ -66,9 +75,17 @@ impl Backward<'_> {
         }
     }
 
-    /// From the state after `tick` to the circuit's outputs, or to the state before it in cells that skipped the tick.
+    /// From the state after `tick` to the circuit's outputs, or to the state before it in cells
+    /// that skipped the tick.
     #[inline(always)]
-    fn through_registers<S: Simd>(&self, simd: S, marks: &mut Signatures, rows: RowNumbers, tick: usize, word: usize) {
+    fn through_registers<S: Simd>(
+        &self,
+        simd: S,
+        marks: &mut Signatures,
+        rows: RowNumbers,
+        tick: usize,
+        word: usize,
+    ) {
         let stimulus = self.stimulus;
         let now = self.timeline.start_of(tick) + word;
         let after = now + self.timeline.step;
@@ -90,12 +107,19 @@ impl Backward<'_> {
     }
 
     #[inline(always)]
-    fn through_gates<S: Simd>(&self, simd: S, marks: &mut Signatures, rows: RowNumbers, now: usize) {
+    fn through_gates<S: Simd>(
+        &self,
+        simd: S,
+        marks: &mut Signatures,
+        rows: RowNumbers,
+        now: usize,
+    ) {
         for &node in self.signals.gates.iter().rev() {
             let gate = self.logic.gates()[node - self.logic.first_gate()];
             let marked = marks.get(simd, rows.node(node), now);
             for (operand, other) in [(gate.a, gate.b), (gate.b, gate.a)] {
-                let is_sensitive = self.values.of_literal(simd, rows, other, now) | xor_mask(gate.kind);
+                let is_sensitive =
+                    self.values.of_literal(simd, rows, other, now) | xor_mask(gate.kind);
                 marks.include(simd, rows.node(operand.node()), now, marked & is_sensitive);
             }
         }
@@ -116,7 +140,13 @@ impl Backward<'_> {
             let channel = input / WINDOW;
             let opposite_position = WINDOW - 1 - input % WINDOW;
             for word in blocks(self.stimulus.words()) {
-                let marked = marks.shifted(simd, rows.input(input), plane_start, word, &neighbours[opposite_position]);
+                let marked = marks.shifted(
+                    simd,
+                    rows.input(input),
+                    plane_start,
+                    word,
+                    &neighbours[opposite_position],
+                );
                 marks.include(simd, rows.state(channel), plane_start + word, marked);
             }
         }

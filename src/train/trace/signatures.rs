@@ -1,4 +1,5 @@
-//! Where a trace keeps its bits: one row of words for each signal, read a block of 512 bits at a time.
+//! Where a trace keeps its bits: one row of words for each signal, read a block of 512 bits at a
+//! time.
 
 use crate::circuit::{Kind, Lit, Logic};
 use crate::train::stimulus::{BLOCK, Plane, Shift};
@@ -15,7 +16,10 @@ pub struct RowNumbers {
 
 impl RowNumbers {
     pub fn of(logic: &Logic) -> Self {
-        Self { channels: logic.outputs().len(), nodes: logic.nodes() }
+        Self {
+            channels: logic.outputs().len(),
+            nodes: logic.nodes(),
+        }
     }
 
     pub fn count(self) -> usize {
@@ -27,7 +31,8 @@ impl RowNumbers {
         channel
     }
 
-    /// What the circuit offers the channel, whether or not the cell takes the tick. Only marks have this row.
+    /// What the circuit offers the channel, whether or not the cell takes the tick. Only marks have
+    /// this row.
     pub fn output(self, channel: usize) -> usize {
         self.channels + channel
     }
@@ -73,7 +78,8 @@ pub struct Signatures {
 }
 
 impl Signatures {
-    /// Makes `rows` rows of `length` words, which may be shifted by up to `margin` words. They hold anything.
+    /// Makes `rows` rows of `length` words, which may be shifted by up to `margin` words. They hold
+    /// anything.
     pub fn reshape(&mut self, rows: usize, length: usize, margin: usize) {
         self.length = length;
         // An odd number of cache lines spreads the rows over the cache's sets.
@@ -104,7 +110,13 @@ impl Signatures {
 
     /// The same for the row of `lit`'s node, inverted if `lit` is.
     #[inline(always)]
-    pub fn of_literal<S: Simd>(&self, simd: S, rows: RowNumbers, lit: Lit, word: usize) -> u64x8<S> {
+    pub fn of_literal<S: Simd>(
+        &self,
+        simd: S,
+        rows: RowNumbers,
+        lit: Lit,
+        word: usize,
+    ) -> u64x8<S> {
         self.get(simd, rows.node(lit.node()), word) ^ lit.flip()
     }
 
@@ -120,14 +132,24 @@ impl Signatures {
         self.set(row, word, self.get(simd, row, word) | block);
     }
 
-    /// A block of the plane that starts at `plane_start` of `row`, with each cell's bit taken from its neighbour.
+    /// A block of the plane that starts at `plane_start` of `row`, with each cell's bit taken from
+    /// its neighbour.
     #[inline(always)]
-    pub fn shifted<S: Simd>(&self, simd: S, row: usize, plane_start: usize, word: usize, shifts: &[Shift]) -> u64x8<S> {
+    pub fn shifted<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        plane_start: usize,
+        word: usize,
+        shifts: &[Shift],
+    ) -> u64x8<S> {
         let mut result = u64x8::splat(simd, 0);
         for shift in shifts {
             let whole_words = shift.offset.div_euclid(64);
             let bits = shift.offset.rem_euclid(64) as u32;
-            let first = self.index(row, plane_start + word).wrapping_add_signed(whole_words);
+            let first = self
+                .index(row, plane_start + word)
+                .wrapping_add_signed(whole_words);
             let source = &self.words[first..first + BLOCK + 1];
             let low_part = load(simd, source, 0) >> bits;
             // In two steps, as a shift by 64 is not defined.
@@ -151,7 +173,12 @@ pub fn load<S: Simd>(simd: S, words: &[u64], first: usize) -> u64x8<S> {
 
 /// A block of `plane`, or `otherwise` if there is none.
 #[inline(always)]
-pub fn load_or<S: Simd>(simd: S, plane: &Option<Plane>, first: usize, otherwise: u64x8<S>) -> u64x8<S> {
+pub fn load_or<S: Simd>(
+    simd: S,
+    plane: &Option<Plane>,
+    first: usize,
+    otherwise: u64x8<S>,
+) -> u64x8<S> {
     match plane {
         Some(plane) => load(simd, plane, first),
         None => otherwise,

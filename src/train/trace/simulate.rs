@@ -43,7 +43,14 @@ impl Forward<'_> {
 
     /// The inputs and gates of the block of cells at `word`.
     #[inline(always)]
-    fn compute_nodes<S: Simd>(&self, simd: S, values: &mut Signatures, rows: RowNumbers, tick: usize, word: usize) {
+    fn compute_nodes<S: Simd>(
+        &self,
+        simd: S,
+        values: &mut Signatures,
+        rows: RowNumbers,
+        tick: usize,
+        word: usize,
+    ) {
         let logic = &self.candidate.logic;
         let plane_start = self.timeline.start_of(tick);
         let now = plane_start + word;
@@ -53,7 +60,13 @@ impl Forward<'_> {
                 Some(neighbours) => {
                     let channel = input / WINDOW;
                     let position = input % WINDOW;
-                    values.shifted(simd, rows.state(channel), plane_start, word, &neighbours[position])
+                    values.shifted(
+                        simd,
+                        rows.state(channel),
+                        plane_start,
+                        word,
+                        &neighbours[position],
+                    )
                 }
                 None => load(simd, &self.stimulus.start[input], word),
             };
@@ -69,7 +82,8 @@ impl Forward<'_> {
         }
     }
 
-    /// Gives the block of cells at `word` its next state. Returns the wrong bits in each of its words.
+    /// Gives the block of cells at `word` its next state. Returns the wrong bits in each of its
+    /// words.
     #[inline(always)]
     fn take_tick<S: Simd>(
         &self,
@@ -90,7 +104,8 @@ impl Forward<'_> {
         let mut wrong = u64x8::splat(simd, 0);
         for &channel in &self.signals.channels {
             let old = values.get(simd, rows.state(channel), now);
-            let offered = values.of_literal(simd, rows, self.candidate.logic.outputs()[channel], now);
+            let offered =
+                values.of_literal(simd, rows, self.candidate.logic.outputs()[channel], now);
             let new = ((offered & updated) | (old & !updated)) & spared;
             values.set(rows.state(channel), after, new);
             if must_hold && self.candidate.live_channels[channel] {

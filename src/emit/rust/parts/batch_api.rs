@@ -1,7 +1,8 @@
 #[allow(unused_imports)]
 pub use self::imp::word::Path;
 
-/// Writes `OUTPUTS` results for each row of `INPUTS` bytes of 0 and 1. A score is its count plus its offset.
+/// Writes `OUTPUTS` results for each row of `INPUTS` bytes of 0 and 1. A score is its count plus
+/// its offset.
 ///
 /// # Panics
 /// If `rows` is not whole rows, or `results` does not match it.

@@ -35,7 +35,8 @@ impl Grid {
         self.0.set_rules(allocation);
     }
 
-    /// From now on each cell takes a tick with probability `level / 256`, as `gatefold run --seed` draws it.
+    /// From now on each cell takes a tick with probability `level / 256`, as `gatefold run --seed`
+    /// draws it.
     pub fn set_updates(&mut self, level: u32, seed: u64) {
         self.0.set_updates(level, seed);
     }
@@ -45,7 +46,8 @@ impl Grid {
         self.step_with(steps, 1, Path::best());
     }
 
-    /// Takes `steps` ticks on up to `threads` threads. The result depends on neither `threads` nor `path`.
+    /// Takes `steps` ticks on up to `threads` threads. The result depends on neither `threads` nor
+    /// `path`.
     ///
     /// # Panics
     /// If the CPU lacks `path`.

@@ -19,7 +19,8 @@ impl At {
     }
 }
 
-/// The loop along a row. What a column shares is computed once, and stays in registers for three cells.
+/// The loop along a row. What a column shares is computed once, and stays in registers for three
+/// cells.
 macro_rules! row_loop {
     () => {
         pub struct Kernel(Vec<V>);
@@ -39,19 +40,22 @@ macro_rules! row_loop {
             #[inline(always)]
             unsafe fn row(&mut self, rows: [*const word::Word; 3], parameters: *const word::Word, out: *mut word::Word, columns: usize) {
                 let spill = self.0.as_mut_ptr();
-                // A narrow register takes several turns at each word, so it finishes a strip while that is in the cache.
+                // A narrow register takes several turns at each word, so it finishes a strip while
+                // that is in the cache.
                 let strip = if size_of::<V>() == 64 { columns } else { (64 / STRIDE).max(if SHARED > 0 { 8 } else { 1 }) };
                 let mut first = 0;
                 while first < columns {
                     for part in 0..64 / size_of::<V>() {
                         let at = At { rows, parameters, out }.moved(first, part * size_of::<V>());
                         let (mut left, mut middle, mut right) = ([ZERO; SHARED], [ZERO; SHARED], [ZERO; SHARED]);
-                        // SAFETY: the caller vouches for `columns + 2` columns, and for the instruction set.
+                        // SAFETY: the caller vouches for `columns + 2` columns, and for the
+                        // instruction set.
                         unsafe {
                             column(at, &mut left, spill);
                             column(at.moved(1, 0), &mut middle, spill);
                             let (count, mut x) = (strip.min(columns - first), 0);
-                            // After three cells the shared values are back in their registers, and none has to move.
+                            // After three cells the shared values are back in their registers, and
+                            // none has to move.
                             while SHARED > 0 && STRIDE < 4 && x + 3 <= count {
                                 column(at.moved(x + 2, 0), &mut right, spill);
                                 cell(at.moved(x, 0), [&left, &middle, &right], spill);
@@ -82,7 +86,8 @@ fn numbers<T: Into<u128>>(entry: T) -> [usize; 4] {
     std::array::from_fn(|index| ((entry >> (bits * index)) & ((1 << bits) - 1)) as usize)
 }
 
-/// Runs a long circuit from a list. An entry picks a statement and a count; that many follow, and fill its blanks.
+/// Runs a long circuit from a list. An entry picks a statement and a count; that many follow, and
+/// fill its blanks.
 macro_rules! run_list {
     ($list:ident, $blanks:pat, $($form:literal => $statement:expr;)*) => {
         let mut rest = &$list[..];
