@@ -74,3 +74,18 @@ fn kernels_pass_clippy_and_link_from_c() {
     folder.write("user.c", "#include \"kernel.h\"\nint main(void) { uint8_t c[25] = {[11] = 1, 1, 1}; gatefold_run(c, 5, 5, 1); return !(c[7] && !c[11]); }");
     folder.shell("rustc -O --edition 2021 --crate-type cdylib kernel.rs && cc user.c -L. -lkernel -o user && LD_LIBRARY_PATH=. ./user");
 }
+
+#[test]
+fn other_kinds_of_circuit_give_stable_verilog() {
+    let folder = Folder::new();
+    folder.save("channels.json", &random_automaton(3, 1, 12, 1));
+    folder.save("classifier.json", &random_classifier(6, 12, 1));
+    for (name, source, module) in [
+        ("many_channels", "channels.json", "rule_cell"),
+        ("non_uniform", "W30,90,110", "rule_cell"),
+        ("classifier", "classifier.json", "classifier"),
+    ] {
+        folder.run(&format!("emit {source} --to verilog -o {name}"));
+        insta::assert_snapshot!(name, folder.text(&format!("{name}/{module}.v")));
+    }
+}

@@ -49,6 +49,19 @@ fn the_checkerboard_scales_and_heals() {
 }
 
 #[test]
+#[ignore = "trains for several seconds"]
+fn the_asynchronous_checkerboard_forms_under_unseen_updates() {
+    let folder = Folder::new();
+    folder.run("train checkerboard-async -o model.json");
+    let wrong = |options: &str| {
+        folder.run(&format!("run model.json --samples 256 --seed 9 {options}"))["wrong"][0].clone()
+    };
+    assert_eq!(wrong(""), 0);
+    assert_eq!(wrong("--update-probability 1"), 0);
+    assert_ne!(wrong("--steps 2"), 0);
+}
+
+#[test]
 fn a_picture_holds_and_another_heals() {
     let folder = Folder::new();
     folder.run("train hold --seed 2 -o hold.json");
