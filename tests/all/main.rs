@@ -3,6 +3,7 @@
 // Tests set up files as a user would.
 #![allow(clippy::disallowed_methods)]
 
+mod accuracy;
 mod bad_input;
 mod classifiers;
 mod command_line;

@@ -106,6 +106,22 @@ fn a_miss_leaves_a_better_model_and_a_whole_build() {
 }
 
 #[test]
+fn a_worse_miss_replaces_no_nearer_one() {
+    let folder = Folder::new();
+    let nearer = "train life --paper --iterations 300 -o model.json";
+    let worse = "train life --paper --iterations 1 --boundary zero -o model.json";
+    folder.exits(1, nearer);
+    let model = folder.text("model.json");
+    folder.exits(1, worse);
+    assert!(folder.text("model.json") == model);
+
+    folder.run("train life -o model.json");
+    folder.exits(1, nearer);
+    folder.exits(1, worse);
+    assert!(folder.text("model.missed.json") == model);
+}
+
+#[test]
 fn a_checkpoint_is_resumed_if_it_fits_and_kept_if_not() {
     let folder = Folder::new();
     folder.exits(1, "train life --time-limit 0 -o model.json");

@@ -217,3 +217,25 @@ fn no_channel_is_dropped_unasked() {
     folder.refuses("run two.json -o state.rle", "holds one channel");
     folder.run("run two.json --show 1 -o state.rle");
 }
+
+#[test]
+fn samples_do_not_change_what_a_pattern_means_under_b0() {
+    let folder = Folder::new();
+    folder.write("start.rle", "x = 3, y = 3\nb2o$2o$bo!\n");
+    for option in ["", "--samples 1"] {
+        folder.run(&format!(
+            "run B0123478/S01234678 --init start.rle --steps 4 {option} -o end.rle"
+        ));
+        assert_eq!(population(&folder, "end.rle"), 8, "{option}");
+    }
+}
+
+#[test]
+fn settings_count_only_at_the_top_of_a_file() {
+    let corner = |top: &str| {
+        let text = format!("{top}#CXRLE Pos=-5,7\nx = 3, y = 3, rule = B3/S23 # Life\n{GLIDER}");
+        rle::parse(&text).unwrap().frame.corner()
+    };
+    assert_eq!(corner(""), Point { x: -5, y: 7 });
+    assert_eq!(corner("#C a comment\n"), Point::default());
+}
