@@ -76,9 +76,9 @@ pub fn save_model(design: &Design, destination: &Destination, outputs: &Outputs)
         .clone()
         .companion(&aside, &|path| !is_better(path, design))
         .ok();
-    aside
-        .iter()
-        .try_for_each(|aside| formats::write(design, aside))?;
+    if let Some(aside) = &aside {
+        formats::write(design, aside)?;
+    }
     Ok(Saved {
         model: aside.map(|aside| aside.path().into()),
         kept: Some(path.into()),

@@ -92,8 +92,17 @@ impl Lines {
     }
 }
 
-/// The commonest width of the first rows, and how many have it, if `separator` parts them at all.
-fn agreement(text: &str, separator: u8) -> Option<(usize, usize)> {
+/// How well a separator suits the first rows.
+struct Agreement {
+    separator: u8,
+    /// The commonest width under it.
+    width: usize,
+    /// The rows that have that width.
+    rows: usize,
+}
+
+/// Nothing if `separator` parts none of the first rows.
+fn agreement(text: &str, separator: u8) -> Option<Agreement> {
     let widths = records(text, separator)
         .flatten()
         .map(|record| extent(&record));
@@ -103,7 +112,11 @@ fn agreement(text: &str, separator: u8) -> Option<(usize, usize)> {
         .chunk_by(usize::eq)
         .filter(|run| run[0] > 1)
         .max_by_key(|run| run.len());
-    commonest.map(|run| (run[0], run.len()))
+    commonest.map(|run| Agreement {
+        separator,
+        width: run[0],
+        rows: run.len(),
+    })
 }
 
 /// `text` with tabs for its runs of spaces, if it holds only numbers below its first line, as numpy
@@ -137,12 +150,12 @@ impl Split {
         // The last wins a tie, as a comma is then more likely a decimal mark.
         let agreements = SEPARATORS
             .into_iter()
-            .filter_map(|separator| Some((separator, agreement(text, separator)?)));
-        if let Some((separator, (usual_width, _))) = agreements.max_by_key(|&(_, (_, rows))| rows) {
+            .filter_map(|separator| agreement(text, separator));
+        if let Some(best) = agreements.max_by_key(|agreement| agreement.rows) {
             return Ok(Self {
-                lines: Lines::read(text, separator)?,
-                separator,
-                usual_width,
+                lines: Lines::read(text, best.separator)?,
+                separator: best.separator,
+                usual_width: best.width,
             });
         }
         if let Some(tabbed) = spaces_as_tabs(text) {

@@ -103,16 +103,11 @@ impl GradientEngine {
         }
         for index in 0..ticks {
             let (before, after) = self.states.split_at_mut(index + 1);
-            let (program, coefficients, gather) = (
-                &self.program,
-                &self.mixture.coefficients,
-                self.gather.as_ref(),
-            );
             let tick = Tick {
-                program,
-                coefficients,
+                program: &self.program,
+                coefficients: &self.mixture.coefficients,
                 stimulus,
-                gather,
+                gather: self.gather.as_ref(),
                 state: &before[index],
                 index,
             };
@@ -151,16 +146,11 @@ impl GradientEngine {
         for index in (0..stimulus.ticks).rev() {
             self.slopes.swap(0, 1);
             let [earlier, later] = &mut self.slopes;
-            let (program, coefficients, gather) = (
-                &self.program,
-                &self.mixture.coefficients,
-                self.gather.as_ref(),
-            );
             let tick = Tick {
-                program,
-                coefficients,
+                program: &self.program,
+                coefficients: &self.mixture.coefficients,
                 stimulus,
-                gather,
+                gather: self.gather.as_ref(),
                 state: &self.states[index],
                 index,
             };
@@ -170,7 +160,8 @@ impl GradientEngine {
                 .zip(&mut self.sums)
                 .zip(&mut losses)
                 .enumerate();
-            groups.with_min_len(SMALLEST_JOB / (per_group * program.gates() + 1)).for_each(
+            let fewest_groups = SMALLEST_JOB / (per_group * self.program.gates() + 1);
+            groups.with_min_len(fewest_groups).for_each(
                 |(group, ((columns, sums), loss))| {
                     if index + 1 == stimulus.ticks {
                         sums.fill([0.0; 4]);
