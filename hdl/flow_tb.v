@@ -6,7 +6,11 @@ module ${prefix}${top}_tb;
     parameter VECTORS = ${vectors};
     parameter PATIENCE = ${patience};
 
-    reg [INPUT_BITS-1:0] given[0:VECTORS-1], in = 0;
+    // The words in which a vector's input goes in.
+    localparam WORDS = ${row_words}, WORD_BITS = INPUT_BITS / WORDS;
+
+    reg [INPUT_BITS-1:0] given[0:VECTORS-1];
+    reg [WORD_BITS-1:0] in = 0;
     reg [OUTPUT_BITS-1:0] wanted[0:VECTORS-1];
     reg clk = 0, reset = 1, in_valid = 0, out_ready = 0, taken;
     wire in_ready, out_valid;
@@ -40,8 +44,8 @@ module ${prefix}${top}_tb;
         wanted[${loop.index0}] = ${word};
 % endfor
         // Some words are left in the pipeline for the reset to clear.
-        {reset, in_valid, in} = {2'b01, given[0]};
-        repeat (14) #1 clk = !clk;
+        {reset, in_valid, in} = {2'b01, given[0][WORD_BITS-1:0]};
+        repeat (12 + 2 * WORDS - WORDS / 4 * 2) #1 clk = !clk;
         {reset, in_valid} = 2'b10;
         repeat (2) #1 clk = !clk;
         if (in_ready !== 1'b0 || out_valid !== 1'b0) begin
@@ -50,7 +54,8 @@ module ${prefix}${top}_tb;
         end
         reset = 0;
         while (received < VECTORS && wrong == 0) begin
-            if (!in_valid && sent < VECTORS && ($random & 3) != 0) {in_valid, in} = {1'b1, given[sent]};
+            if (!in_valid && sent < VECTORS * WORDS && ($random & 3) != 0)
+                {in_valid, in} = {1'b1, given[sent/WORDS][sent%WORDS*WORD_BITS+:WORD_BITS]};
             if (($random & 3) == 0) out_ready = !out_ready;
             #1 taken = in_valid && in_ready;
             waited = waited + 1;

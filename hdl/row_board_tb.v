@@ -5,8 +5,10 @@ module ${prefix}${top}_tb;
     parameter OUTPUT_BITS = ${output_bits};
     parameter ANSWER_BITS = ${class_bits};
     parameter VECTORS = ${vectors};
-    localparam CLOCKS_PER_BIT = 4, BIT_TIME = 2 * CLOCKS_PER_BIT;
-    localparam ROW_BYTES = (ROW_BITS + 7) / 8, ANSWER_BYTES = (ANSWER_BITS + 7) / 8;
+    // The pause of a stream after an image must fit between two words.
+    localparam CLOCKS_PER_BIT = 4 + ${pause} / 20, BIT_TIME = 2 * CLOCKS_PER_BIT;
+    localparam WORDS = ${row_words}, WORD_BITS = ROW_BITS / WORDS, WORD_BYTES = (WORD_BITS + 7) / 8;
+    localparam ROW_BYTES = WORDS * WORD_BYTES, ANSWER_BYTES = (ANSWER_BITS + 7) / 8;
     localparam [31:0] LENGTH = ROW_BYTES;
     localparam [31:0] ABOUT = {LENGTH[15:0], 8'd2, "G"};
 
@@ -55,7 +57,7 @@ module ${prefix}${top}_tb;
         while (!is_known) @(negedge clk);
         for (sent = 0; sent < VECTORS; sent = sent + 1) begin
             row = 0;
-            row[ROW_BITS-1:0] = given[sent];
+            for (i = 0; i < WORDS; i = i + 1) row[8*WORD_BYTES*i+:WORD_BITS] = given[sent][WORD_BITS*i+:WORD_BITS];
             send("C");
             for (i = 0; i < ROW_BYTES; i = i + 1) send(row[8*i+:8]);
         end

@@ -5,7 +5,7 @@ use crate::error::{Result, ensure};
 use crate::map::Digits;
 use crate::prove::random_patterns;
 use crate::random;
-use crate::task::Task;
+use crate::task::{Encoder, Task};
 use serde_json::json;
 
 /// The protocol gives a row's length in two bytes, and an answer must take no longer than a
@@ -40,6 +40,9 @@ pub fn fingerprint(circuit: &Circuit, task: &Task) -> u32 {
 #[derive(Clone, Copy)]
 pub struct RowLink {
     pub row_bits: usize,
+    /// The words of `in_data` that make a row: one, or for convolutions one for each pixel. Each
+    /// fills whole bytes.
+    pub words: usize,
     pub answer_bits: usize,
 }
 
@@ -49,14 +52,23 @@ impl RowLink {
             Some(encoder) => encoder.fields().iter().map(|field| field.bits()).sum(),
             None => network.inputs.len(),
         };
+        let shapes = task.encoder.iter().flat_map(Encoder::convolution_shapes);
+        let pixels = shapes
+            .map(|shape| shape.source.height * shape.source.width)
+            .next();
         Self {
             row_bits,
+            words: pixels.unwrap_or(1),
             answer_bits: Digits::of_head(&network.head).class,
         }
     }
 
+    pub fn word_bits(self) -> usize {
+        self.row_bits / self.words
+    }
+
     pub fn row_bytes(self) -> usize {
-        self.row_bits.div_ceil(u8::BITS as usize)
+        self.words * self.word_bits().div_ceil(u8::BITS as usize)
     }
 
     pub fn answer_bytes(self) -> usize {

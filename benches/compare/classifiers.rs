@@ -9,7 +9,7 @@ use gatefold::opt::{Effort, optimise};
 use gatefold::sim::{Predictor, Settings};
 use gatefold::train::{DescentPlan, Given, Options, Recipe, RecipeKind};
 
-fn torchlogix(arguments: &[&str]) -> Option<f64> {
+pub fn torchlogix(arguments: &[&str]) -> Option<f64> {
     let script = ["-c", include_str!("time_torchlogix.py")];
     number_after(
         &output_of("python3", &[&script, arguments].concat())?,
@@ -56,6 +56,39 @@ pub fn step() -> Result<()> {
     Ok(())
 }
 
+/// A kernel's function for C: rows, their number, and room for the scores.
+type PredictFunction = unsafe extern "C" fn(*const u8, usize, *mut i32);
+
+/// A classifier's kernel as a shared library.
+pub struct CompiledKernel(libloading::Library);
+
+impl CompiledKernel {
+    pub fn new(kernel: &Kernel) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let [source, library] =
+            ["kernel.rs", "kernel.so"].map(|name| folder.path().join(name).display().to_string());
+        std::fs::write(&source, kernel.source(Boundary::Wrap, true))?;
+        let arguments = [
+            "-O",
+            "--edition=2021",
+            "--crate-type=cdylib",
+            &source,
+            "-o",
+            &library,
+        ];
+        output_of("rustc", &arguments).expect("rustc runs");
+        // SAFETY: a kernel runs no code when it is loaded.
+        Ok(Self(
+            unsafe { libloading::Library::new(library) }.expect("the kernel loads"),
+        ))
+    }
+
+    pub fn function(&self, name: &str) -> libloading::Symbol<'_, PredictFunction> {
+        // SAFETY: each of a classifier's functions for C has this type.
+        unsafe { self.0.get(name) }.expect("the kernel has the function")
+    }
+}
+
 pub fn inference() -> Result<()> {
     let Some((file, inputs)) =
         shared("data/torchlogix/fashion.json").zip(shared("data/torchlogix/inputs.npy"))
@@ -80,31 +113,8 @@ pub fn inference() -> Result<()> {
             ..Settings::default()
         },
     )?;
-    let folder = tempfile::tempdir()?;
-    let [source, library] =
-        ["kernel.rs", "kernel.so"].map(|name| folder.path().join(name).display().to_string());
-    std::fs::write(
-        &source,
-        Kernel::new(&circuit, Effort::Default).source(Boundary::Wrap, true),
-    )?;
-    output_of(
-        "rustc",
-        &[
-            "-O",
-            "--edition=2021",
-            "--crate-type=cdylib",
-            &source,
-            "-o",
-            &library,
-        ],
-    )
-    .expect("rustc runs");
-    // SAFETY: the library is the kernel above, which has this function.
-    let library = unsafe { libloading::Library::new(library) }.expect("the kernel loads");
-    let kernel = unsafe {
-        library.get::<unsafe extern "C" fn(*const u8, usize, *mut i32)>(b"gatefold_predict")
-    };
-    let kernel = kernel.expect("the kernel has a C function");
+    let compiled = CompiledKernel::new(&Kernel::new(&circuit, Effort::Default))?;
+    let kernel = compiled.function("gatefold_predict");
     let images = Array::open(inputs.as_ref())?.into_small(1)?;
     for count in [512, 10_240, 102_400] {
         let images = images[..512 * circuit.ports().inputs()].repeat(count / 512);

@@ -8,6 +8,7 @@
 mod classifiers;
 mod computations;
 mod families;
+mod images;
 mod kernels;
 mod learning;
 mod others;
@@ -86,7 +87,7 @@ fn figure(value: impl Into<Option<f64>>) -> String {
 
 fn main() -> gatefold::Result<()> {
     type Section = fn() -> gatefold::Result<()>;
-    let sections: [(&str, Section); 17] = [
+    let sections: [(&str, Section); 20] = [
         ("life", kernels::life),
         ("pictures", kernels::pictures),
         ("plane", plane::patterns),
@@ -98,6 +99,9 @@ fn main() -> gatefold::Result<()> {
         ("classifier", classifiers::step),
         ("budgets", tables::budgets),
         ("defaults", tables::defaults),
+        ("images", images::accuracy),
+        ("convolution", images::step),
+        ("pixels", images::inference),
         ("steps", learning::steps),
         ("seeds", learning::seeds),
         ("study", learning::study),

@@ -45,7 +45,7 @@ fn learn(table: &str, luts: Option<usize>) -> Result<Trained> {
 }
 
 /// What Yosys makes of the whole design.
-fn counted_luts(design: &Design) -> Option<usize> {
+pub fn counted_luts(design: &Design) -> Option<usize> {
     let folder = tempfile::tempdir().ok()?;
     let options = BuildChoices::default()
         .settle(&mut design.clone(), "")

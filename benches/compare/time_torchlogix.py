@@ -1,24 +1,46 @@
-"""Times torchlogix. `step`: ms for a training step of 6 x 8,000 gates. `predict CIRCUIT INPUTS`: M rows/s, compiled."""
+"""Times torchlogix.
+
+step                    ms for a training step of 6 x 8,000 gates
+convolution INPUTS      the same for a convolution and its votes, in tables of 6 inputs or in trees of 2-input gates
+predict CIRCUIT INPUTS  M rows/s, compiled
+"""
 import sys
 import timeit
 
 import numpy as np
 import torch
 from torchlogix.circuit import Circuit
-from torchlogix.layers import GroupSum, LogicDense
+from torchlogix.layers import GroupSum, LogicConv2d, LogicDense, OrPooling2d
 
 
 def step() -> float:
     model = torch.nn.Sequential(*[LogicDense(width, 8000) for width in [784] + [8000] * 5], GroupSum(10, 10.0))
+    return step_time(model, torch.rand(100, 784).round(), 30)
+
+
+def convolution(inputs: int) -> float:
+    tables = {"lut_rank": 6, "parametrization": "light"} if inputs == 6 else {}
+    model = torch.nn.Sequential(
+        # A tree of depth 2 reads four cells, so it does less than a table of six.
+        LogicConv2d(28, 1, 32, tree_depth=1 if tables else 2, receptive_field_size=5, padding=2, **tables),
+        OrPooling2d(3, 3),
+        torch.nn.Flatten(),
+        LogicDense(32 * 9 * 9, 2500, **tables),
+        GroupSum(10, 10.0),
+    )
+    return step_time(model, torch.rand(256, 1, 28, 28).round(), 3 if tables else 10)
+
+
+def step_time(model: torch.nn.Module, rows: torch.Tensor, repeats: int) -> float:
     optimiser = torch.optim.Adam(model.parameters(), 0.01)
-    rows, classes = torch.rand(100, 784).round(), torch.randint(10, (100,))
+    classes = torch.randint(10, (len(rows),))
 
     def once() -> None:
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(model(rows), classes).backward()
         optimiser.step()
 
-    return 1e3 * float(np.median(timeit.repeat(once, number=1, repeat=30)))
+    return 1e3 * float(np.median(timeit.repeat(once, number=1, repeat=repeats)))
 
 
 def predict(circuit_file: str, inputs_file: str) -> float:
@@ -29,4 +51,10 @@ def predict(circuit_file: str, inputs_file: str) -> float:
 
 
 if __name__ == "__main__":
-    print("result", step() if sys.argv[1] == "step" else predict(*sys.argv[2:]))
+    match sys.argv[1:]:
+        case ["step"]:
+            print("result", step())
+        case ["convolution", table_inputs]:
+            print("result", convolution(int(table_inputs)))
+        case [_, circuit_path, inputs_path]:
+            print("result", predict(circuit_path, inputs_path))

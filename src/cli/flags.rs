@@ -44,6 +44,7 @@ flags! {
     Header => "header",
     Ignore => "ignore",
     Label => "label",
+    Labels => "labels",
     Lanes => "lanes",
     Largest => "largest",
     Luts => "luts",

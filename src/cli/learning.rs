@@ -4,11 +4,12 @@ use super::method::MethodName;
 use super::{Reply, Request};
 use clap::builder::BoolishValueParser;
 use gatefold::flow::{Learned, Saved};
-use gatefold::grid::Boundary;
+use gatefold::grid::{Boundary, Size};
 use gatefold::report::TrainingSummary;
 use gatefold::task::Rule;
 use gatefold::train::{
-    ClassWeights, ClassifierRecipe, Given, Options, Recipe, RecipeKind, RuleMethod,
+    Augmentations, ClassWeights, ClassifierRecipe, ConvolutionPlan, Given, Options, Recipe,
+    RecipeKind, RuleMethod,
 };
 use gatefold::{Error, ErrorKind, Result};
 use serde_json::json;
@@ -25,7 +26,7 @@ pub struct Learning {
     /// Learn this picture; its size sets the grid
     #[arg(long, group = "subject", value_name = "IMAGE")]
     target: Option<PathBuf>,
-    /// Learn from these observed grids, diagrams, pairs of grids or labelled rows
+    /// Learn from these observed grids, diagrams, pairs of grids, or labelled rows or images
     #[arg(long, group = "subject", value_name = "FILE")]
     data: Option<PathBuf>,
     /// A classifier's label column, by header or number
@@ -47,7 +48,26 @@ pub struct Learning {
     /// Columns to leave out, by header or number
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// Look-up tables for the whole classifier, at most [default: as few as lose no accuracy]
+    /// A column whose equal values mark related rows, which stay on one side of every split
+    #[arg(long, value_name = "COLUMN", conflicts_with = "groups")]
+    group: Option<String>,
+    /// The same, if the groups have a file of their own
+    #[arg(long, value_name = "FILE")]
+    groups: Option<PathBuf>,
+    /// How training images are varied: none, or some of shift, rotation, scale, distortion, hflip and
+    /// vflip [default: those that help]
+    #[arg(long, value_name = "KINDS")]
+    augment: Option<Augmentations>,
+    /// Bring PNG files to this size [default: their commonest, up to 64 a side]
+    #[arg(long, value_name = "WxH")]
+    resize: Option<Size>,
+    /// Put convolutions before the votes; the hardware then takes a pixel a clock
+    #[arg(long)]
+    convolutional: bool,
+    /// One of those, such as tables=32,window=3,stride=1,pool=2; repeat it for the next
+    #[arg(long, value_name = "SHAPE")]
+    convolution: Vec<ConvolutionPlan>,
+    /// Look-up tables for the whole classifier, at most [default: by the data]
     #[arg(long, value_name = "N")]
     luts: Option<usize>,
     /// Inputs of each of those, or of the tables that a build maps to [default: 6 for a classifier]
@@ -97,7 +117,11 @@ struct OptionGroup {
     reason: &'static str,
 }
 
-const GROUPS: [OptionGroup; 9] = {
+fn is_for_images(kind: &RecipeKind) -> bool {
+    matches!(kind, RecipeKind::Classifier(classifier) if classifier.images.is_some())
+}
+
+const GROUPS: [OptionGroup; 11] = {
     use RecipeKind::{Classifier, Compute, Eca, Nuca, Picture, Rule, Table};
     [
         OptionGroup {
@@ -117,11 +141,9 @@ const GROUPS: [OptionGroup; 9] = {
         },
         OptionGroup {
             ids: &[
-                "label",
                 "labels",
                 "classes",
-                "regression",
-                "ignore",
+                "groups",
                 "luts",
                 "lut",
                 "class_weights",
@@ -130,6 +152,16 @@ const GROUPS: [OptionGroup; 9] = {
             ],
             is_read_by: |kind| matches!(kind, Classifier(_)),
             reason: "is for a classifier",
+        },
+        OptionGroup {
+            ids: &["label", "regression", "ignore", "group"],
+            is_read_by: |kind| matches!(kind, Classifier(_)) && !is_for_images(kind),
+            reason: "is for a classifier of a table's rows",
+        },
+        OptionGroup {
+            ids: &["augment", "resize", "convolutional", "convolution"],
+            is_read_by: is_for_images,
+            reason: "is for the preset `images`",
         },
         OptionGroup {
             ids: &["header"],
@@ -143,8 +175,10 @@ const GROUPS: [OptionGroup; 9] = {
         },
         OptionGroup {
             ids: &["from"],
-            is_read_by: |kind| matches!(kind, Rule(_) | Picture(_) | Classifier(_)),
-            reason: "is for a logic automaton or a classifier",
+            is_read_by: |kind| {
+                matches!(kind, Rule(_) | Picture(_) | Classifier(_)) && !is_for_images(kind)
+            },
+            reason: "is for a logic automaton or a classifier of a table's rows",
         },
         OptionGroup {
             ids: &["resume"],
@@ -211,10 +245,11 @@ impl Learning {
                 }
             }
             RecipeKind::Eca(_) => self.method.and_then(MethodName::of_eca).is_some(),
+            RecipeKind::Classifier(_) if is_for_images(&recipe.kind) => false,
             RecipeKind::Classifier(_) => self.method.and_then(MethodName::of_classifier).is_some(),
             _ => false,
         };
-        let reason = "is `anneal` or `descent` for a classifier, `descent` or else `counting` with no option of \
+        let reason = "is `anneal` or `descent` for a table's classifier, `descent` or else `counting` with no option of \
                       descent for observed grids, and one of the others for eca";
         request.accept_if(&["method"], is_own_method, reason);
         Ok(recipe)
@@ -231,6 +266,7 @@ impl Learning {
     pub fn keep_lut_from_gates(&self, recipe: &mut Recipe) {
         if let RecipeKind::Classifier(classifier) = &mut recipe.kind
             && self.lut.is_some()
+            && classifier.images.is_none()
             && (classifier.descends() || self.iterations.is_some() || self.from.is_some())
         {
             classifier.lut = None;
@@ -302,6 +338,18 @@ impl Learning {
         if self.label.is_some() || self.labels.is_some() {
             classifier.label = self.label.clone();
             classifier.labels = self.labels.clone().map(Given::File);
+        }
+        if self.group.is_some() || self.groups.is_some() {
+            classifier.group = self.group.clone();
+            classifier.groups = self.groups.clone().map(Given::File);
+        }
+        if let Some(images) = &mut classifier.images {
+            images.augment = self.augment.clone().or(images.augment.take());
+            images.resize = self.resize.or(images.resize);
+            images.convolutional |= self.convolutional;
+            if !self.convolution.is_empty() {
+                images.convolutions = self.convolution.clone();
+            }
         }
         if self.test.is_some() {
             classifier.test = self.test.clone().map(Given::File);

@@ -63,6 +63,8 @@ pub enum Setting {
     Ignore,
     /// The label column.
     Label,
+    /// The labels, if they are apart from the rows.
+    Labels,
     /// The cells that hardware takes in one clock.
     Lanes,
     /// Search for the largest grid that fits.

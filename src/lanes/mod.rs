@@ -13,12 +13,13 @@
 //! | [`sweep`] | Several ticks in one walk down the rows |
 //! | [`passes`], [`barrier`] | Sweep after sweep, shared among threads |
 //! | [`packed`] | The grid that callers hold |
-//! | [`batch`] | Feed-forward circuits, which need only [`word`] |
+//! | [`batch`], [`convolve`] | Feed-forward circuits and the convolutions before them, which need only [`word`] |
 //! | [`nodes`], [`network`] | A tick of a graph's nodes, and the graph that callers hold |
 
 mod barrier;
 pub mod batch;
 pub mod chance;
+pub mod convolve;
 mod layout;
 mod margin;
 pub mod network;

@@ -3,7 +3,7 @@
 use super::target::Target;
 use crate::circuit::columns::ColumnValue;
 use crate::circuit::share::SharedStages;
-use crate::circuit::{Lit, Logic, Tables};
+use crate::circuit::{Lit, Logic, Ports, Tables};
 
 /// A circuit as one target runs it.
 ///
@@ -26,13 +26,21 @@ impl Tape {
 
     /// The tape as one function of the circuit's inputs, for proofs.
     #[cfg(test)]
-    pub(crate) fn unfold(&self, ports: &crate::circuit::Ports) -> Logic {
+    pub(crate) fn unfold(&self, ports: &Ports) -> Logic {
         let stages = SharedStages {
             column: self.column.to_logic(),
             cell: self.cell.to_logic(),
             reach: ports.reach(),
         };
         stages.unfold()
+    }
+
+    /// The tape whose cell is `tables`, for a circuit with these `ports`.
+    pub(crate) fn of_tables(tables: Tables, ports: &Ports) -> Self {
+        Self {
+            column: Tables::empty(ports.grid_taps() / ports.reach().width()),
+            cell: tables,
+        }
     }
 
     /// Maps `logic` with an empty column stage, which has so many inputs.

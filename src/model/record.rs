@@ -108,6 +108,8 @@ pub enum Method {
     Anneal,
     /// Layers of two-input gates, by gradient descent.
     Descent,
+    /// Look-up tables and their wiring, by gradient descent. Images are learned so.
+    Tables,
 }
 
 /// One design on the curve of quality against size. Quality is the accuracy, or for a regression
@@ -200,6 +202,9 @@ pub struct Record {
     /// The look-up tables of the whole design, if it was learned as such.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub luts: Option<usize>,
+    /// Clocks from one image to the next, if the design has convolutions and takes a pixel a clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clocks: Option<usize>,
     /// Quick designs of several sizes, and last the saved one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curve: Vec<CurvePoint>,

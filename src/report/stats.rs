@@ -3,7 +3,7 @@
 use crate::cancel;
 use crate::circuit::{Automaton, Circuit, LutNetwork, WIDEST_TABLE, influence};
 use crate::emit::diagram::KindCounts;
-use crate::emit::verilog::{Plan, count_luts};
+use crate::emit::verilog::{Plan, clocks_an_image, count_luts};
 use crate::error::Result;
 use crate::map::{Goal, Tape, Target};
 use crate::model::{Body, Design, FUNCTION_NAMES, PASS_A, PASS_B, Relaxed};
@@ -66,6 +66,9 @@ pub struct Stats {
     pub luts: Option<usize>,
     /// The inputs of each of those: as the design was learned, or else 6.
     pub lut_inputs: Option<usize>,
+    /// Clocks from one image to the next, if convolutions come before the circuit. `luts` counts
+    /// those, and the other figures do not.
+    pub clocks: Option<usize>,
     /// Weights and biases of a convolutional model.
     pub parameters: Option<usize>,
     /// Measures of the relaxed network.
@@ -155,6 +158,7 @@ impl Stats {
             kernel_ops,
             luts,
             lut_inputs: luts.map(|_| lut_inputs),
+            clocks: clocks_an_image(&design.task),
             parameters,
             functions: design.relaxed().map(Functions::of),
         })
@@ -205,6 +209,12 @@ impl fmt::Display for Stats {
         line("mapped", format!("{mapped}, after sharing"))?;
         if let Some((luts, inputs)) = self.luts.zip(self.lut_inputs) {
             line("FPGA", format!("about {luts} LUTs of {inputs} inputs"))?;
+        }
+        if let Some(clocks) = self.clocks {
+            line(
+                "stream",
+                format!("{clocks} clocks an image; only the LUTs count the convolutions"),
+            )?;
         }
         if let Some(functions) = &self.functions {
             line(

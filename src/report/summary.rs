@@ -99,6 +99,7 @@ impl fmt::Display for TrainingSummary {
         match self.record.method {
             Some(Method::Anneal) => write!(out, "; method: annealed look-up tables")?,
             Some(Method::Descent) => write!(out, "; method: descent on two-input gates")?,
+            Some(Method::Tables) => write!(out, "; method: descent on look-up tables")?,
             None => {}
         }
         if steps > 0 {
@@ -115,6 +116,9 @@ impl fmt::Display for TrainingSummary {
             (Some(luts), _) => write!(out, "; {luts} LUTs")?,
             (None, 0) => write!(out, "; {} gates", self.gates)?,
             (None, before) => write!(out, "; pruned from {before} to {} gates", self.gates)?,
+        }
+        if let Some(clocks) = self.record.clocks {
+            write!(out, ", {clocks} clocks an image")?;
         }
         if let Some(channels) = self.channels.filter(|&channels| channels > 1) {
             write!(out, ", {channels} channels")?;

@@ -1,8 +1,13 @@
 //! How a classifier's raw values become bits.
 
 use super::column::Column;
+use super::convolution::Convolution;
 use super::field::Field;
-use crate::error::{Locate, Result, ensure};
+
+use crate::error::{Locate, Result, ensure, error};
+use crate::lanes::convolve::{ConvolutionShape, MapSize};
+use crate::limits::LUTS;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The columns of a raw row, in order. Their bits follow each other.
@@ -21,6 +26,9 @@ pub struct Encoder {
     /// Whether the circuit reads the bits of each column's [`Field`], and not comparisons of them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gives_fields: bool,
+    /// What the bits of an image's fields pass through, in order, before the circuit reads them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub convolutions: Vec<Convolution>,
 }
 
 /// How many times larger or smaller than in training numbers are when they are on another scale.
@@ -56,6 +64,14 @@ impl Span {
 impl Encoder {
     /// The number of bits that a row makes.
     pub fn bits(&self) -> usize {
+        match self.convolution_shapes().last() {
+            Some(last) => last.target.values(),
+            None => self.column_bits(),
+        }
+    }
+
+    /// The same before any convolution.
+    fn column_bits(&self) -> usize {
         if self.gives_fields {
             self.fields().iter().map(|field| field.bits()).sum()
         } else {
@@ -68,9 +84,77 @@ impl Encoder {
         self.columns.iter().map(Column::field).collect()
     }
 
-    /// A name for each bit, such as `age>40`, `colour=red` or `age.3`.
+    /// The field of every column, if they are the pixels of an image, of a byte each at most, and
+    /// the circuit or its convolutions read their bits.
+    pub fn pixel_field(&self) -> Option<Field> {
+        let field = self.columns.first()?.field();
+        let is_byte = field.bits() <= u8::BITS as usize && !field.marks_gaps();
+        let is_plain = self.gives_fields && is_byte && !field.is_category;
+        let are_alike = || self.columns.iter().all(|column| column.field() == field);
+        (is_plain && self.image_size().is_some() && are_alike()).then_some(field)
+    }
+
+    /// The extent of a sample, if it has two or three axes. Its channels are colours.
+    pub(crate) fn image_size(&self) -> Option<MapSize> {
+        let size = match *self.shape.as_deref()? {
+            [height, width] => [height, width, 1],
+            [height, width, colours] => [height, width, colours],
+            _ => return None,
+        };
+        crate::limits::product_within(size, usize::MAX).filter(|&all| all == self.columns.len())?;
+        let [height, width, channels] = size;
+        Some(MapSize {
+            height,
+            width,
+            channels,
+        })
+    }
+
+    /// A bit for each digit of a pixel that is read, if this takes images and the circuit after it
+    /// has these `live_inputs`.
+    pub(crate) fn digits_read(&self, live_inputs: &[usize]) -> u8 {
+        let digits = self.columns[0].field().digits;
+        let channels = match self.convolutions.first() {
+            Some(first) => first.channels_read(),
+            None => live_inputs.into(),
+        };
+        channels
+            .into_iter()
+            .fold(0, |read, channel| read | 1 << (channel % digits))
+    }
+
+    /// The map that the first convolution reads. Its channels are the bits of each colour.
+    fn pixel_map(&self) -> Option<MapSize> {
+        let size = self.image_size()?;
+        Some(MapSize {
+            channels: size.channels * self.pixel_field()?.bits(),
+            ..size
+        })
+    }
+
+    /// The sizes of each convolution.
+    pub(crate) fn convolution_shapes(&self) -> Vec<ConvolutionShape> {
+        let mut shapes: Vec<ConvolutionShape> = Vec::new();
+        for convolution in &self.convolutions {
+            let source = shapes.last().map(|last| last.target);
+            let source = source.or_else(|| self.pixel_map());
+            shapes.extend(source.map(|source| convolution.shape(source)));
+        }
+        shapes
+    }
+
+    /// A name for each bit, such as `age>40`, `colour=red` or `age.3`; or after convolutions
+    /// `y1.x2.3`, for a channel of a cell.
     pub fn bit_names(&self) -> Vec<String> {
         let mut names = Vec::new();
+        if let Some(ConvolutionShape { target, .. }) = self.convolution_shapes().pop() {
+            for cell in 0..target.height * target.width {
+                let y = cell / target.width;
+                let x = cell % target.width;
+                names.extend((0..target.channels).map(|channel| format!("y{y}.x{x}.{channel}")));
+            }
+            return names;
+        }
         for column in &self.columns {
             let name = column.name();
             let field = column.field();
@@ -104,6 +188,25 @@ impl Encoder {
             column
                 .validate()
                 .at(format!("the column `{}`", column.name()))?;
+        }
+        self.validate_convolutions()
+    }
+
+    fn validate_convolutions(&self) -> Result<()> {
+        if self.convolutions.is_empty() {
+            return Ok(());
+        }
+        let no_image = || error!("convolutions need an image whose pixels have the same field");
+        let mut source = self.pixel_map().ok_or_else(no_image)?;
+        for (number, convolution) in self.convolutions.iter().enumerate() {
+            let place = format!("convolution {}", number + 1);
+            convolution.validate(source).at(place)?;
+            source = convolution.shape(source).target;
+            ensure!(
+                source.values() <= LUTS,
+                Limit,
+                "a convolution gives more than {LUTS} bits"
+            );
         }
         Ok(())
     }
@@ -157,9 +260,34 @@ impl Encoder {
     /// The bits of the rows in `values`, one byte each. A category is its position, and a value
     /// that is missing is NaN.
     pub fn encode(&self, values: &[f64]) -> Vec<u8> {
+        if self.convolutions.is_empty() {
+            return self.encode_columns(values);
+        }
+        let batches = values.par_chunks(u64::BITS as usize * self.columns.len());
+        let encoded = batches.map(|batch| self.convolve(&self.encode_columns(batch)));
+        encoded.collect::<Vec<_>>().concat()
+    }
+
+    /// What the convolutions make of up to 64 `rows` of bits.
+    fn convolve(&self, rows: &[u8]) -> Vec<u8> {
+        let mut map = vec![0; self.column_bits()];
+        let count = rows.len() / map.len();
+        for (lane, row) in rows.chunks(map.len()).enumerate() {
+            for (word, &bit) in map.iter_mut().zip(row) {
+                *word |= u64::from(bit) << lane;
+            }
+        }
+        for (convolution, shape) in self.convolutions.iter().zip(self.convolution_shapes()) {
+            map = convolution.evaluate(shape.source, &map);
+        }
+        let row = |lane: usize| map.iter().map(move |word| (word >> lane) as u8 & 1);
+        (0..count).flat_map(row).collect()
+    }
+
+    fn encode_columns(&self, values: &[f64]) -> Vec<u8> {
         let fields = self.fields();
         let limits: Vec<Option<Vec<i64>>> = self.columns.iter().map(Column::limits).collect();
-        let mut bits = Vec::with_capacity(values.len() / fields.len() * self.bits());
+        let mut bits = Vec::with_capacity(values.len() / fields.len() * self.column_bits());
         for (&value, index) in values.iter().zip((0..fields.len()).cycle()) {
             let field = fields[index];
             let number = field.number(value);

@@ -3,6 +3,7 @@
 mod column;
 mod computation;
 mod condition;
+mod convolution;
 mod decoder;
 mod encoder;
 mod examples;
@@ -16,6 +17,7 @@ pub use column::{Column, Missing, Scale};
 pub use computation::Computation;
 pub use condition::Condition;
 pub(crate) use condition::Trial;
+pub use convolution::{Convolution, Sliding};
 pub use decoder::{Decoder, Odds};
 pub use encoder::Encoder;
 pub(crate) use examples::Examples;

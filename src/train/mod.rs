@@ -5,6 +5,7 @@
 //! | rule, picture, table | no wrong bit | descent, then search for repair and pruning |
 //! | observed frames | frames | counting in each family of rules, or as above |
 //! | classifier | labelled rows | annealing of look-up tables, or descent with learned wiring |
+//! | images | labelled images | descent on look-up tables and their wiring |
 //! | compute | pairs of grids | annealing of short programs, of tables, or of a filter's gates |
 //! | eca | an elementary rule | descent on the 41-parameter network |
 //! | nuca | diagrams | counting, likelihood or shortest paths |
@@ -41,9 +42,10 @@ pub use learners::eca::{ECA_STEPS, Study};
 pub use options::Options;
 pub use prune::prune;
 pub use recipe::{
-    ClassWeights, ClassifierRecipe, ComputeRecipe, DescentPlan, EcaMethod, Given, LogicPlan,
-    NetworkPlan, NucaRecipe, PRESETS, PaperPlan, PictureRecipe, PictureSource, Preset, Recipe,
-    RecipeKind, RuleMethod, RuleRecipe, TableRecipe, TaskPlan, Training,
+    Augmentation, Augmentations, ClassWeights, ClassifierRecipe, ComputeRecipe, ConvolutionPlan,
+    DescentPlan, EcaMethod, Given, ImagePlan, LogicPlan, NetworkPlan, NucaRecipe, PRESETS,
+    PaperPlan, PictureRecipe, PictureSource, Preset, Recipe, RecipeKind, RuleMethod, RuleRecipe,
+    TableRecipe, TaskPlan, Training,
 };
 pub use recover::recover_each;
 pub use recovery::Recovery;
@@ -56,11 +58,22 @@ use crate::task::Task;
 use driver::drive;
 use learners::classifier::ClassifierLearner;
 use learners::compute::ComputeLearner;
+use learners::images::ImageLearner;
 use learners::logic::LogicLearner;
 use learners::luts::LutLearner;
 use learners::{eca, observe};
 use options::Deadline;
-use tasks::labelled::LabelledTask;
+use tasks::labelled::{ImageTask, LabelledTask};
+
+pub(crate) fn knob(name: &str, usual: f32) -> f32 {
+    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
+        std::sync::LazyLock::new(|| {
+            std::env::vars()
+                .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
+                .collect()
+        });
+    ALL.get(name).copied().unwrap_or(usual)
+}
 use tasks::picture::PictureTask;
 
 /// Trains a model. Its record says whether it reached the recipe's goal.
@@ -190,6 +203,12 @@ fn train_classifier(
     options: &Options,
     progress: Progress,
 ) -> Result<Design> {
+    if let Some(images) = &recipe.images {
+        ImageLearner::check(recipe, options)?;
+        let task = ImageTask::new(recipe, options.seed)?;
+        let learner = ImageLearner::new(task, recipe, images, options)?;
+        return drive(learner, options, progress);
+    }
     let method = recipe.chosen_method(options.from.is_some() || options.iterations.is_some())?;
     let task = || LabelledTask::new(recipe, method, options.from.as_ref(), options.seed);
     match method {
@@ -201,8 +220,8 @@ fn train_classifier(
                 progress,
             )
         }
-        Method::Anneal => {
-            LutLearner::check(recipe)?;
+        Method::Anneal | Method::Tables => {
+            recipe.check_tables()?;
             let learner = LutLearner::new(task()?, recipe, options.seed, progress)?;
             drive(learner, options, progress)
         }

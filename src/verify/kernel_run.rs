@@ -9,7 +9,7 @@ use crate::error::{Result, bail};
 use crate::grid::{Allocation, Boundary, Chance, Graph, Size, World};
 use crate::lanes::word::{LANES, Path, SLOTS};
 use crate::output::Scratch;
-use crate::task::{Computation, Encoder, NumberGrid, Start, Task};
+use crate::task::{Computation, Field, NumberGrid, Start, Task};
 use crate::tools::{self, RUSTC};
 use std::process::Command;
 
@@ -92,7 +92,14 @@ pub fn run(text: &str, witness: &Witness, task: &Task, boundary: Boundary) -> Re
         .as_ref()
         .filter(|_| text.contains(RAW_FUNCTION))
     {
-        calls.push(writer.raw_call(encoder));
+        let example = RawExample::new(witness, Some(encoder));
+        calls.push(writer.raw_call(&example));
+        calls.extend(
+            encoder
+                .pixel_field()
+                .iter()
+                .flat_map(|&field| writer.pixel_calls(&example, field)),
+        );
     }
     if let Some(computation) = &task.computation {
         calls.extend(writer.solve_calls(computation, boundary)?);
@@ -261,8 +268,28 @@ impl CallWriter<'_> {
         Ok(calls)
     }
 
-    fn raw_call(&self, encoder: &Encoder) -> KernelCall {
-        let example = RawExample::new(self.witness, Some(encoder));
+    fn pixel_calls(&self, example: &RawExample, field: Field) -> Vec<KernelCall> {
+        let on_path =
+            |path| format!("predict_pixels_with(&given, &mut results, &mut [], Path::{path:?})");
+        let mut statements: Vec<String> = self.paths.iter().map(on_path).collect();
+        if self.has_c_function {
+            let call = "gatefold_predict_pixels(given.as_ptr(), given.len() / COLUMNS, results.as_mut_ptr())";
+            statements.push(format!("unsafe {{ {call} }}"));
+        }
+        let call = |statement: String| KernelCall {
+            code: format!(
+                "let mut results = vec![0; given.len() / COLUMNS * OUTPUTS];
+                {statement};
+                results.into_iter().flat_map(i32::to_ne_bytes).collect::<Vec<u8>>()"
+            ),
+            about: statement,
+            given: example.numbers(field),
+            wanted: bytemuck::cast_slice(&example.results.concat()).into(),
+        };
+        statements.into_iter().map(call).collect()
+    }
+
+    fn raw_call(&self, example: &RawExample) -> KernelCall {
         let code = "let value = |bytes: &[u8]| f32::from_ne_bytes(bytes.try_into().unwrap());
             let rows: Vec<f32> = given.chunks(4).map(value).collect();
             let mut results = vec![0; rows.len() / COLUMNS * OUTPUTS];

@@ -179,7 +179,7 @@ impl Checker<'_> {
             CheckKind::Circuit => Ok(prove::equivalent(&source.circuit, circuit()?)?.into()),
             CheckKind::Evaluator => agrees_with_evaluator(circuit()?, witness),
             CheckKind::Task => task::check(source, circuit()?, task, plan),
-            CheckKind::KernelText => kernel_text::prove(kernel()?, circuit()?, plan.boundary),
+            CheckKind::KernelText => kernel_text::prove(kernel()?, circuit()?, task, plan.boundary),
             CheckKind::KernelRun => kernel_run::run(kernel()?, witness, task, plan.boundary),
             CheckKind::VerilogText => {
                 task.check_same_inputs(&source.task)?;

@@ -8,6 +8,7 @@ use super::outcome::Outcome;
 use super::verilog_text::ordered;
 use crate::circuit::{Circuit, Lit, Logic, Table, Tables, Truth, WIDEST_TABLE};
 use crate::emit::plain::RowProgram;
+use crate::emit::verilog::convolutions::convolutions_of;
 use crate::error::{Result, bail, ensure, error};
 use crate::formats::verilog;
 use crate::model::Design;
@@ -17,14 +18,26 @@ pub fn prove(text: &str, source: &Design) -> Result<Outcome> {
     if circuit.ports().automaton().is_ok() {
         return same_logic(circuit.logic(), &gates(text, circuit)?, circuit.ports());
     }
+    for (number, convolution) in (1..).zip(convolutions_of(&source.task)) {
+        let wanted = convolution.tables.tables().to_logic();
+        let found = tables(text, &format!("_{number}"), wanted.inputs())?;
+        match same_logic(&wanted, &found, convolution.rule().0.ports())? {
+            Outcome::Passed(_) => {}
+            other => return Ok(other),
+        }
+    }
     let wanted = RowProgram::logic(source)?;
-    same_logic(&wanted, &tables(text, wanted.inputs())?, circuit.ports())
+    same_logic(
+        &wanted,
+        &tables(text, "", wanted.inputs())?,
+        circuit.ports(),
+    )
 }
 
 /// The numbers on each line of the list `name`.
 fn list(text: &str, name: &str) -> Result<Vec<Vec<u32>>> {
     let is_start = |line: &&str| {
-        line.starts_with(&format!("}} {name}[]")) || line.starts_with(&format!("static {name}:"))
+        line.ends_with(&format!(" {name}[] = {{")) || line.starts_with(&format!("static {name}:"))
     };
     let from_start = text.lines().skip_while(|line| !is_start(line));
     let lines = from_start.skip(1).take_while(|line| line.starts_with(' '));
@@ -41,9 +54,10 @@ fn list(text: &str, name: &str) -> Result<Vec<Vec<u32>>> {
     lines.map(numbers).collect()
 }
 
-fn tables(text: &str, inputs: usize) -> Result<Logic> {
+/// The logic of the lists whose names end in `suffix`.
+fn tables(text: &str, suffix: &str, inputs: usize) -> Result<Logic> {
     let mut network = Tables::empty(inputs);
-    for numbers in list(text, "TABLES")? {
+    for numbers in list(text, &format!("TABLES{suffix}"))? {
         let (pins, bytes) = numbers.split_at(WIDEST_TABLE.min(numbers.len()));
         let is_defined = |&pin: &u32| (pin as usize) < network.nodes();
         ensure!(
@@ -61,7 +75,7 @@ fn tables(text: &str, inputs: usize) -> Result<Logic> {
         };
         network.tables.push(table.through(Lit::of));
     }
-    let mut votes = list(text, "VOTES")?;
+    let mut votes = list(text, &format!("VOTES{suffix}"))?;
     // The last does nothing.
     votes.pop();
     for vote in votes {

@@ -2,13 +2,15 @@
 
 use super::witness::{LANES, Witness};
 use crate::random::{self, Random};
-use crate::task::{Column, Encoder};
+use crate::task::{Column, Encoder, Field};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 const STREAM: u64 = 3;
 /// Rows for code: one more than the widest batch.
 const ROWS: usize = 513;
+/// Images take turns to have all their pixels drawn, half of them, a quarter, and so on.
+const SPARSITIES: usize = 6;
 
 #[derive(Clone, Copy)]
 enum RawTrial {
@@ -34,14 +36,25 @@ const TRIALS: [(RawTrial, u32); 5] = [
 /// `count` rows, as the `f32` that emitted code takes.
 pub fn raw_rows(encoder: &Encoder, count: usize) -> Vec<f32> {
     let mut random = random::stream(&[STREAM]);
-    let columns = encoder
-        .columns
-        .iter()
-        .cycle()
-        .take(count * encoder.columns.len());
-    columns
-        .map(|column| value(column, &mut random) as f32)
-        .collect()
+    let mut rows = Vec::new();
+    for row in 0..count {
+        // In dense noise every pool is 1, and a convolution's mistakes would not show.
+        let sparsity = if encoder.convolutions.is_empty() {
+            0
+        } else {
+            row % SPARSITIES
+        };
+        for column in &encoder.columns {
+            let is_drawn = sparsity == 0 || random.random_ratio(1, 1 << sparsity);
+            let value = if is_drawn {
+                value(column, &mut random)
+            } else {
+                column.field().offset
+            };
+            rows.push(value as f32);
+        }
+    }
+    rows
 }
 
 fn value(column: &Column, random: &mut Random) -> f64 {
@@ -84,6 +97,12 @@ impl RawExample {
             results: witness.predict(&encoder.encode(&wide)),
             values,
         }
+    }
+
+    /// Each value as its number in `field`, which must fit a byte.
+    pub fn numbers(&self, field: Field) -> Vec<u8> {
+        let numbers = self.values.iter().map(|&value| field.number(value.into()));
+        numbers.map(|number| number as u8).collect()
     }
 
     /// The values as they lie in memory.

@@ -16,6 +16,8 @@ const WINDOW_BATCHES: usize = 4;
 const NETWORK_BATCHES: usize = 2;
 /// Samples for a classifier that reads fields.
 const FIELD_SAMPLES: usize = 128;
+/// The same if each takes a clock for every pixel.
+const STREAMED_SAMPLES: usize = 6;
 /// A serial link is slow to simulate, so its samples have about this many bits in all.
 const LINK_BITS: usize = 8192;
 const FEWEST_LINK_SAMPLES: usize = 2;
@@ -154,7 +156,11 @@ impl SampleWords {
     }
 
     fn of_fields(encoder: &Encoder) -> Self {
-        let values: Vec<f64> = raw_rows(encoder, FIELD_SAMPLES)
+        let samples = match encoder.convolutions.is_empty() {
+            true => FIELD_SAMPLES,
+            false => STREAMED_SAMPLES,
+        };
+        let values: Vec<f64> = raw_rows(encoder, samples)
             .into_iter()
             .map(f64::from)
             .collect();

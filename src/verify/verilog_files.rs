@@ -45,6 +45,17 @@ impl<'a> DesignSources<'a> {
         sources
     }
 
+    /// The same modules, for a part of the design that has this `task` and `plan`.
+    pub fn of_part<'b>(&'b self, task: &'b Task, plan: &'b Plan) -> DesignSources<'b> {
+        DesignSources {
+            modules: self.modules.clone(),
+            testbench: None,
+            memories: Vec::new(),
+            plan,
+            task,
+        }
+    }
+
     /// The file of `module`, which is named without the prefix.
     pub fn find(&self, module: &str) -> Option<SourceFile<'a>> {
         let name = format!("{}{module}.v", self.plan.prefix);

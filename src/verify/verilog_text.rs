@@ -7,6 +7,7 @@ use crate::cancel;
 use crate::circuit::share::SharedStages;
 use crate::circuit::{Automaton, Builder, Circuit, Lit, Logic, Ports};
 use crate::emit::verilog::cell::InputPorts;
+use crate::emit::verilog::convolutions::{streams, voting_part};
 use crate::emit::verilog::nodes::NodeKind;
 use crate::emit::verilog::{sections, single_rule};
 use crate::error::{Locate, Result, bail};
@@ -39,10 +40,15 @@ pub fn prove(sources: &DesignSources, circuit: &Circuit, how: ReadBack) -> Resul
             Some(_) => reader.cell_of_each_rule(circuit, automaton)?,
             None => vec![reader.cell_and_column(circuit, automaton)?],
         },
-        Ports::Network(_) => reader.pipeline_sections(circuit)?,
+        Ports::Network(_) => return reader.prove_classifier(circuit),
     };
-    for Obligation { wanted, found } in &obligations {
-        let outcome = same_logic(wanted, found, circuit.ports())?;
+    discharge(&obligations, circuit.ports())
+}
+
+/// The outcome of the first of `obligations` that is not proved, if there is one.
+fn discharge(obligations: &[Obligation], ports: &Ports) -> Result<Outcome> {
+    for Obligation { wanted, found } in obligations {
+        let outcome = same_logic(wanted, found, ports)?;
         if !matches!(outcome, Outcome::Passed(_)) {
             return Ok(outcome);
         }
@@ -107,6 +113,24 @@ impl ModuleLogic<'_> {
             }
             .unfold(),
         })
+    }
+
+    /// Proves the cell of each convolution, and then the votes.
+    fn prove_classifier(&self, circuit: &Circuit) -> Result<Outcome> {
+        let DesignSources { task, plan, .. } = self.sources;
+        for stream in streams(task, plan) {
+            let sources = self.sources.of_part(task, &stream.plan);
+            let outcome = prove(&sources, &stream.circuit, self.how)?;
+            if !matches!(outcome, Outcome::Passed(_)) {
+                return Ok(outcome);
+            }
+        }
+        let (task, plan) = voting_part(task, plan);
+        let votes = ModuleLogic {
+            sources: &self.sources.of_part(&task, &plan),
+            how: self.how,
+        };
+        discharge(&votes.pipeline_sections(circuit)?, circuit.ports())
     }
 
     /// Each section of a classifier, against its slices joined end to end.

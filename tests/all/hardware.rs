@@ -267,6 +267,31 @@ fn a_board_classifies_a_table_on_the_simulated_pins() {
 }
 
 #[test]
+#[cfg(unix)]
+#[ignore = "needs Verilator"]
+fn a_board_takes_an_image_pixel_by_pixel() {
+    let folder = Folder::new();
+    crate::images::train_convolutions(&folder);
+    folder.run("emit model.json --to verilog --board -o hdl");
+    assert_eq!(
+        status(&folder.run("verify model.json hdl"), "Verilog, simulated"),
+        "passed"
+    );
+    let (shape, pixels) = folder.array("x.npy");
+    folder.write_array(
+        "few.npy",
+        &[&[8], &shape[1..]].concat(),
+        &pixels[..pixels.len() / 5],
+    );
+    let board = SimulatedBoard::start(&folder);
+    folder.run(&board.command("--model model.json --inputs few.npy -o board.csv"));
+    folder.run("predict model.json --inputs few.npy -o software.csv");
+    let [on_board, in_software] = ["board.csv", "software.csv"].map(|name| folder.text(name));
+    let last_field = |line| str::rsplit(line, ',').next().unwrap();
+    assert!(on_board.lines().eq(in_software.lines().map(last_field)));
+}
+
+#[test]
 #[ignore = "needs Yosys, nextpnr and IceStorm"]
 fn a_classifier_gets_a_bitstream_with_the_serial_link() {
     let folder = Folder::new();

@@ -16,6 +16,7 @@ mod formats;
 mod golly;
 mod graphs;
 mod hardware;
+mod images;
 mod library;
 mod library_training;
 mod luts;

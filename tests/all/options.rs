@@ -10,12 +10,13 @@ const VALUES: &str = "alloc=random alloc-per=sample any-range any-rule arch=fram
     shard=2/2 shifting show=1 size=8x1 soft steps=3 target=dot.cells task=hold test=table.csv test-labels=labels.npy \
     ticks=2 time-limit=0 update-probability=0.5 updates=port view=summary visible=1 \
     differences each flip=1 gap=2 graph=edges.txt \
-    class-weights=0=9 ignore=b luts=3 no-std packed=rows.hex probabilities regression";
+    class-weights=0=9 ignore=b luts=3 no-std packed=rows.hex probabilities regression \
+    augment=vflip convolution=tables=2 convolutional group=a groups=groups.npy resize=4x4";
 /// Options that permit something, or set how hard to try, and so need not change a result.
 const SETTINGS: &str =
     "any-range classes conflicts effort force goal help json output resume seed threads time-limit";
 
-const COMMANDS: [&str; 32] = [
+const COMMANDS: [&str; 33] = [
     "run N5:B13/S024 --graph edges.txt --steps 2 --history -o s.npy",
     "run 345/2/4 --size 9x9 --steps 2 -o s.npy",
     "emit N5:B2/S13 --graph edges.txt --to verilog -o hdl",
@@ -42,6 +43,7 @@ const COMMANDS: [&str; 32] = [
     "train eca --iterations 20 -o m.json",
     "train nuca --data diagram.npy -o m.json",
     "train classifier --data table.csv --iterations 2 -o m.json",
+    "train images --data images.npz --iterations 2 -o m.json",
     "train truth.toml -o m.json",
     "predict rings.json --inputs points.csv -o c.csv",
     "opt two.json -o o.json",
@@ -64,6 +66,19 @@ fn with_inputs() -> Folder {
         ),
     );
     folder.write_array("labels.npy", &[40], &random_bits(40, 1));
+    folder.write_array(
+        "groups.npy",
+        &[40],
+        &Vec::from_iter((0..40).map(|row| row / 8)),
+    );
+    let pixels = random_bits(40 * 36, 2);
+    folder.write_archive(
+        "images.npz",
+        &[
+            ("x", &[40, 6, 6], &pixels),
+            ("y", &[40], &random_bits(40, 3)),
+        ],
+    );
     folder.write("edges.txt", "0 1\n1 2\n2 3\n3 0\n0 2\n3 4\n");
     folder.run("run B3/S23 --size 9x9 --samples 2 --steps 2 --history -o frames.npy");
     folder.write("points.csv", "x,y\n1,2\n");

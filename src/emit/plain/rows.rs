@@ -4,6 +4,7 @@ use crate::circuit::{Head, Lit, Logic, Network, Score, Table, Tables, WIDEST_TAB
 use crate::emit::comparators::comparators;
 use crate::emit::interface::interface;
 use crate::emit::rust::raw;
+use crate::emit::verilog::convolutions::convolutions_of;
 use crate::error::Result;
 use crate::map::Target;
 use crate::model::Design;
@@ -18,7 +19,9 @@ const BIT: Scale = Scale {
     step: 1.0,
 };
 
-/// Signals are numbered as nodes are: the constant 0, the bits of the fields, then the tables.
+/// Signals are numbered as nodes are: the constant 0, the bits of the fields or of the last
+/// convolution's map, then the tables. A convolution numbers its own likewise, from the bits of its
+/// window.
 pub struct RowProgram<'a> {
     network: &'a Network,
     task: &'a Task,
@@ -58,14 +61,27 @@ impl<'a> RowProgram<'a> {
 
     /// The values for its templates.
     pub fn values(&self) -> Value {
-        // No array in C may be empty, so a last table and a last vote do nothing.
-        let mut tables: Vec<Value> = self.tables.tables.iter().map(table_values).collect();
-        tables.push(table_values(&Table::default()));
+        let tables = table_list(&self.tables);
         let signals = self.tables.nodes() + 1;
-        let fits_16_bits = signals.max(self.network.head.names().len()) <= usize::from(u16::MAX);
+        let convolutions = self.convolutions();
+        let windows = convolutions_of(self.task).iter();
+        let window_signals = windows
+            .map(|own| own.tables.tables().nodes() + 1)
+            .max()
+            .unwrap_or(0);
+        let fits_16_bits = signals
+            .max(window_signals)
+            .max(self.network.head.names().len())
+            <= usize::from(u16::MAX);
         let encoder = self.task.encoder.as_ref();
+        let shapes = encoder.into_iter().flat_map(Encoder::convolution_shapes);
+        let map_bits: usize = shapes.map(|shape| shape.source.values()).sum();
         context! {
             signals,
+            window_signals,
+            map_bits,
+            stack_bytes => signals + window_signals + map_bits,
+            convolutions,
             table_count => tables.len(),
             tables,
             vote_count => self.tables.outputs.len() + 1,
@@ -83,6 +99,42 @@ impl<'a> RowProgram<'a> {
         }
     }
 
+    /// The maps that convolutions read follow each other, from the bits of the fields on.
+    fn convolutions(&self) -> Vec<Value> {
+        let shapes = self
+            .task
+            .encoder
+            .iter()
+            .flat_map(Encoder::convolution_shapes);
+        let mut convolutions = Vec::new();
+        let mut end = 0;
+        for (convolution, shape) in convolutions_of(self.task).iter().zip(shapes) {
+            let tables = convolution.tables.tables();
+            let channels = tables.outputs.iter().enumerate();
+            let mut votes =
+                Vec::from_iter(channels.map(|(channel, &output)| vote(output, channel, 1)));
+            votes.push(vote(Lit::FALSE, 0, 0));
+            let start = end;
+            end += shape.source.values();
+            convolutions.push(context! {
+                start,
+                end,
+                vote_count => votes.len(),
+                votes,
+                table_count => tables.tables.len() + 1,
+                tables => table_list(tables),
+                height => shape.source.height,
+                width => shape.source.width,
+                inputs => shape.source.channels,
+                outputs => shape.target.channels,
+                window => convolution.sliding.window,
+                block => shape.block,
+                stride => shape.stride,
+            });
+        }
+        convolutions
+    }
+
     /// A plain bit is a score of one vote.
     fn scores(&self) -> Vec<Score> {
         let head = &self.network.head;
@@ -97,9 +149,6 @@ impl<'a> RowProgram<'a> {
     }
 
     fn votes(&self) -> Vec<Value> {
-        let vote = |output: Lit, result: usize, weight: usize| {
-            context! { result, weight, signal => output.node(), against => u8::from(output.inverted()) }
-        };
         let scores = self.scores();
         let mut votes = Vec::new();
         for (result, (range, score)) in Score::ranges(&scores).zip(&scores).enumerate() {
@@ -109,6 +158,21 @@ impl<'a> RowProgram<'a> {
         votes.push(vote(Lit::FALSE, 0, 0));
         votes
     }
+}
+
+fn vote(output: Lit, result: usize, weight: usize) -> Value {
+    context! { result, weight, signal => output.node(), against => u8::from(output.inverted()) }
+}
+
+/// No array in C may be empty, so a last table does nothing. So does a last vote.
+fn table_list(tables: &Tables) -> Vec<Value> {
+    let idle = Table::default();
+    tables
+        .tables
+        .iter()
+        .chain([&idle])
+        .map(table_values)
+        .collect()
 }
 
 /// Spare pins read the constant 0.

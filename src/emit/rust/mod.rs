@@ -4,7 +4,7 @@
 //!
 //! | Text | Written by |
 //! |---|---|
-//! | The items that users call | `api`, `raw` for rows that are not yet bits, and `solve` for a computation |
+//! | The items that users call | `api`, `raw` and `pixels` for rows that are not yet bits, and `solve` for a computation |
 //! | A private module `imp`, with copies of `lanes/` and the loop along a row | `runtime` |
 //! | In that, the circuit's gates for each instruction set | `stages`, `list` and `statements` |
 //!
@@ -12,6 +12,7 @@
 
 mod api;
 mod list;
+mod pixels;
 pub(crate) mod plugin;
 pub(crate) mod raw;
 mod runtime;
@@ -29,6 +30,7 @@ use crate::opt::Effort;
 use crate::output::sealed;
 use crate::simd::attribute;
 use crate::task::{Computation, Encoder, Task};
+use runtime::{CopiedModule, RunFunction};
 
 const ON_X86: &str = r#"#[cfg(target_arch = "x86_64")]"#;
 /// Which parts of the private module a circuit leaves unused depends on the circuit and on the CPU
@@ -44,6 +46,10 @@ pub struct Kernel {
     node_inputs: Option<NodeInputs>,
     /// How it takes raw rows, if it does.
     encoder: Option<Encoder>,
+    /// The rule of each of that encoder's convolutions.
+    convolutions: Vec<Kernel>,
+    /// How hard it was mapped.
+    effort: Effort,
     /// How it takes input grids, if it does.
     computation: Option<Computation>,
     /// Tables of three inputs, for AVX-512.
@@ -65,6 +71,8 @@ impl Kernel {
                 .is_for_graphs()
                 .then(|| node_inputs(circuit)),
             encoder: None,
+            convolutions: Vec::new(),
+            effort,
             computation: None,
             ternary,
             binary,
@@ -77,11 +85,21 @@ impl Kernel {
             .encoder
             .clone()
             .filter(|encoder| encoder.check_fields().is_ok());
+        let convolutions = encoder.iter().flat_map(|encoder| &encoder.convolutions);
+        let rules = convolutions.map(|convolution| Self::new(&convolution.rule().0, self.effort));
         Self {
+            convolutions: rules.collect(),
             encoder,
             computation: task.computation.clone(),
             ..self
         }
+    }
+
+    /// The inputs that some path reads.
+    fn live_inputs(&self) -> Vec<usize> {
+        [&self.ternary, &self.binary]
+            .map(|tape| tape.cell.live_inputs())
+            .concat()
     }
 
     /// The instructions that a word of cells or samples takes on `path`, but for loads and stores.
@@ -99,7 +117,10 @@ impl Kernel {
         let gates = self.binary.operations();
         let mut items = api::items(&self.ports, boundary, self.node_inputs);
         if let Some(encoder) = &self.encoder {
-            items += &raw::items(encoder);
+            items += &match encoder.pixel_field() {
+                Some(field) => pixels::items(encoder, field, &self.live_inputs(), c_abi),
+                None => raw::items(encoder),
+            };
         }
         if let (Some(computation), Ports::Automaton(automaton)) = (&self.computation, &self.ports) {
             items += &solve::items(automaton, computation);
@@ -126,18 +147,33 @@ mod imp {{
         )
     }
 
-    /// The body of `imp`. Two paths share the plain gates, which are written once, as a macro.
+    /// The body of `imp`. Each convolution has a module of its own in it, with the same parts.
     fn private_module(&self) -> String {
+        let modules = runtime::modules(&self.ports);
+        let mut text = String::new();
+        for (number, convolution) in self.convolutions.iter().enumerate() {
+            let body = convolution.module_body(&[], RunFunction::CONVOLVE);
+            let body = indent(&format!(
+                "use super::{{convolve, vectors, word}};\n\n{body}"
+            ));
+            text += &format!("pub mod convolution{number} {{\n{body}}}\n\n");
+        }
+        text + &self.module_body(&modules, RunFunction::of(&self.ports))
+    }
+
+    /// Copies of `modules`, and `run` for each path. Two paths share the plain gates, which are
+    /// written once, as a macro.
+    fn module_body(&self, modules: &[CopiedModule], run: RunFunction) -> String {
         let ports = &self.ports;
-        let common = runtime::common(ports, &self.ternary, &runtime::modules(ports));
-        let job = runtime::job_type(ports);
+        let common = runtime::common(ports, &self.ternary, modules);
+        let job = run.job;
         let tables = stages::stages(ports, &self.ternary, attribute(Path::Avx512));
         let gates = stages::stages(ports, &self.binary, "$(#[$enable])?");
         let gates = indent(&indent(&gates));
         let avx2_gates = format!("two_input_gates!({});\n", attribute(Path::Avx2));
-        let avx512 = runtime::path_module(ports, Path::Avx512, &tables);
-        let avx2 = runtime::path_module(ports, Path::Avx2, &avx2_gates);
-        let portable = runtime::path_module(ports, Path::Portable, "two_input_gates!();\n");
+        let avx512 = runtime::path_module(run, Path::Avx512, &tables);
+        let avx2 = runtime::path_module(run, Path::Avx2, &avx2_gates);
+        let portable = runtime::path_module(run, Path::Portable, "two_input_gates!();\n");
         format!(
             r#"{common}
 /// The function that does a job on `path`.
@@ -168,6 +204,13 @@ macro_rules! two_input_gates {{
     /// The C header for a source written with `c_abi`.
     pub fn c_header(&self) -> String {
         let mut declarations = api::c_declarations(&self.ports);
+        if let Some(encoder) = self
+            .encoder
+            .as_ref()
+            .filter(|own| own.pixel_field().is_some())
+        {
+            declarations += &pixels::c_declarations(encoder);
+        }
         if self.computation.is_some() {
             declarations += solve::C_DECLARATION;
         }

@@ -21,7 +21,11 @@ pub fn source(ports: &Ports, tape: &Tape, path: Path) -> String {
     let name = runtime::module_name(path);
     let attribute = attribute(path);
     let common = runtime::common(ports, tape, SWEEP_MODULES);
-    let module = runtime::path_module(ports, path, &stages(ports, tape, attribute));
+    let module = runtime::path_module(
+        runtime::RunFunction::of(ports),
+        path,
+        &stages(ports, tape, attribute),
+    );
     format!(
         r#"#![allow(warnings)]
 {common}{module}

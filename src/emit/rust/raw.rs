@@ -20,12 +20,17 @@ pub fn items(encoder: &Encoder) -> String {
     render("raw", include_str!("parts/raw_api.rs.in"), values)
 }
 
-/// The quantiser as a module `field`, and `FIELDS`.
-pub fn fields(fields: &[Field]) -> String {
-    let mut text = format!(
+/// The quantiser as a module `field`.
+pub fn quantiser() -> String {
+    format!(
         "#[allow(dead_code)]\nmod field {{\n{}}}\n\n",
         indent(QUANTISER)
-    );
+    )
+}
+
+/// That, and `FIELDS`.
+pub fn fields(fields: &[Field]) -> String {
+    let mut text = quantiser();
     text += "#[rustfmt::skip]\nstatic FIELDS: [field::Field; COLUMNS] = [\n";
     for field in fields {
         text += &format!("    field::{field:?},\n");

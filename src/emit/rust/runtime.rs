@@ -28,6 +28,7 @@ macro_rules! copied {
 
 const WORD: CopiedModule = copied!("../../lanes", word);
 const VECTORS: CopiedModule = copied!("parts", vectors);
+const CONVOLVE: CopiedModule = copied!("../../lanes", convolve);
 const BATCH: CopiedModule = copied!("../../lanes", batch);
 
 /// All that a sweep needs.
@@ -69,16 +70,40 @@ pub fn modules(ports: &Ports) -> Vec<CopiedModule> {
     match ports {
         Ports::Automaton(_) if ports.on_grid().is_none() => GRAPH_MODULES.to_vec(),
         Ports::Automaton(_) => [SWEEP_MODULES, GRID_MODULES].concat(),
-        Ports::Network(_) => vec![WORD, VECTORS, BATCH],
+        Ports::Network(_) => vec![WORD, VECTORS, CONVOLVE, BATCH],
     }
 }
 
-/// What each path's function `run` takes.
-pub fn job_type(ports: &Ports) -> &'static str {
-    match ports {
-        Ports::Automaton(_) if ports.on_grid().is_none() => "nodes::NodeJob",
-        Ports::Automaton(_) => "&sweep::SweepJob",
-        Ports::Network(_) => "batch::Batch",
+/// What each path's function `run` does.
+#[derive(Clone, Copy)]
+pub struct RunFunction {
+    /// The type of its parameter `job`.
+    pub job: &'static str,
+    call: &'static str,
+}
+
+impl RunFunction {
+    pub const CONVOLVE: Self = Self {
+        job: "convolve::ConvolutionJob",
+        call: "convolve::convolve(job, &mut RowLoop::default())",
+    };
+
+    pub fn of(ports: &Ports) -> Self {
+        let (job, call) = match ports {
+            Ports::Automaton(_) if ports.on_grid().is_none() => (
+                "nodes::NodeJob",
+                "nodes::tick(job, &mut RowLoop::default())",
+            ),
+            Ports::Automaton(_) => (
+                "&sweep::SweepJob",
+                "sweep::sweep(job, &mut RowLoop::default())",
+            ),
+            Ports::Network(_) => (
+                "batch::Batch",
+                "batch::predict(job, &mut RowLoop::default(), 1)",
+            ),
+        };
+        Self { job, call }
     }
 }
 
@@ -117,17 +142,9 @@ pub fn common(ports: &Ports, tape: &Tape, modules: &[CopiedModule]) -> String {
 }
 
 /// The module whose function `run` does a job on `path`, with `stages` as its gates.
-pub fn path_module(ports: &Ports, path: Path, stages: &str) -> String {
+pub fn path_module(RunFunction { job, call }: RunFunction, path: Path, stages: &str) -> String {
     let name = module_name(path);
     let attribute = attribute(path);
-    let job = job_type(ports);
-    let call = match ports {
-        Ports::Automaton(_) if ports.on_grid().is_none() => {
-            "nodes::tick(job, &mut RowLoop::default())"
-        }
-        Ports::Automaton(_) => "sweep::sweep(job, &mut RowLoop::default())",
-        Ports::Network(_) => "batch::predict(job, &mut RowLoop::default(), 1)",
-    };
     let body = format!(
         "\
 use super::vectors::{name}::*;

@@ -36,7 +36,7 @@ pub fn modules(
 ) -> Result<AutomatonFiles> {
     let automaton = circuit.ports().automaton()?;
     let is_for_graphs = automaton.space == Space::Graph;
-    let mut design = match plan.fixed_rules(automaton, task) {
+    let design = match plan.fixed_rules(automaton, task) {
         _ if is_for_graphs => AutomatonFiles {
             files: nodes::modules(circuit, task, plan, target)?,
             fewest_tables: 1,
@@ -44,8 +44,26 @@ pub fn modules(
             shared: 0,
         },
         Some(_) => cell_for_each_rule(circuit, plan, target)?,
-        None => cell_for_all_rules(circuit, plan, target)?,
+        None => cell_for_all_rules(automaton, &Tape::new(circuit, target), plan),
     };
+    add_lattice(circuit, task, plan, design)
+}
+
+/// The same for a uniform automaton whose cell is `tape`, and that has no task.
+pub fn modules_of_tape(circuit: &Circuit, tape: &Tape, plan: &Plan) -> Result<Vec<HdlFile>> {
+    let cell = cell_for_all_rules(circuit.ports().automaton()?, tape, plan);
+    Ok(add_lattice(circuit, &Task::default(), plan, cell)?.files)
+}
+
+/// `design`, which has the modules of a cell, with those around them.
+fn add_lattice(
+    circuit: &Circuit,
+    task: &Task,
+    plan: &Plan,
+    mut design: AutomatonFiles,
+) -> Result<AutomatonFiles> {
+    let automaton = circuit.ports().automaton()?;
+    let is_for_graphs = automaton.space == Space::Graph;
     let nodes = is_for_graphs
         .then(|| nodes::instances(circuit, task, plan))
         .transpose()?;
@@ -73,16 +91,14 @@ pub fn modules(
 }
 
 /// One cell, which reads its rule's number if there are several rules.
-fn cell_for_all_rules(circuit: &Circuit, plan: &Plan, target: Target) -> Result<AutomatonFiles> {
-    let tape = Tape::new(circuit, target);
-    let automaton = circuit.ports().automaton()?;
-    let positions = window::cell_positions(automaton, &tape);
-    Ok(AutomatonFiles {
-        files: cell::modules(automaton, &tape, &positions, "rule_cell", plan),
+fn cell_for_all_rules(automaton: &Automaton, tape: &Tape, plan: &Plan) -> AutomatonFiles {
+    let positions = window::cell_positions(automaton, tape);
+    AutomatonFiles {
+        files: cell::modules(automaton, tape, &positions, "rule_cell", plan),
         positions,
         fewest_tables: tape.operations(),
         shared: tape.column.outputs.len(),
-    })
+    }
 }
 
 /// A cell for each rule, and one that picks among them as the design is elaborated.

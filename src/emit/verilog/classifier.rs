@@ -3,6 +3,7 @@
 //! Slices have one port a bit: simulators pass a whole vector on whenever one of its bits changes.
 
 use super::assign::assignments;
+use super::convolutions::clocks_an_image;
 use super::pipeline::{Pipeline, PipelineSlice};
 use super::plan::Plan;
 use super::template::{HdlFile, hdl};
@@ -24,24 +25,27 @@ pub fn result_bits(head: &Head) -> usize {
     score.max(bias_bits) + 1
 }
 
-/// The slices, the classifier, and the serial link if the plan has one.
-pub fn modules(
-    pipeline: &Pipeline,
+/// The slices, and the classifier that joins them.
+pub fn modules(pipeline: &Pipeline, network: &Network, task: &Task, plan: &Plan) -> Vec<HdlFile> {
+    let slices = pipeline.slices.iter();
+    let mut files: Vec<HdlFile> = slices.map(|slice| slice_module(slice, plan)).collect();
+    files.push(top_module(pipeline, network, task, plan));
+    files
+}
+
+/// The serial link around a classifier.
+pub fn board_modules(
     circuit: &Circuit,
     network: &Network,
     task: &Task,
     plan: &Plan,
-) -> Vec<HdlFile> {
-    let slices = pipeline.slices.iter();
-    let mut files: Vec<HdlFile> = slices.map(|slice| slice_module(slice, plan)).collect();
-    files.push(top_module(pipeline, network, task, plan));
-    if plan.board {
-        files.push(HdlFile::module(plan, "uart", hdl!("uart"), context! {}));
-        let fingerprint = format!("{:08x}", fingerprint(circuit, task));
-        let values = context! { fingerprint, ..link_values(network, task) };
-        files.push(HdlFile::module(plan, "board", hdl!("row_board"), values));
-    }
-    files
+) -> [HdlFile; 2] {
+    let fingerprint = format!("{:08x}", fingerprint(circuit, task));
+    let values = context! { fingerprint, ..link_values(network, task) };
+    [
+        HdlFile::module(plan, "uart", hdl!("uart"), context! {}),
+        HdlFile::module(plan, "board", hdl!("row_board"), values),
+    ]
 }
 
 /// What the serial link and its testbench need to know.
@@ -49,6 +53,9 @@ pub fn link_values(network: &Network, task: &Task) -> Value {
     let link = RowLink::of(network, task);
     context! {
         input_bits => link.row_bits,
+        word_bits => link.word_bits(),
+        row_words => link.words,
+        pause => clocks_an_image(task).map_or(0, |clocks| clocks - link.words),
         class_bits => link.answer_bits,
         data_bits => network.head.names().len() * result_bits(&network.head),
 

@@ -6,6 +6,7 @@ mod assign;
 mod automaton;
 pub(crate) mod cell;
 mod classifier;
+pub(crate) mod convolutions;
 mod literal;
 pub(crate) mod nodes;
 mod pipeline;
@@ -19,6 +20,7 @@ mod window;
 pub(crate) use assign::expression;
 pub(crate) use automaton::{power_on, single_rule};
 pub(crate) use classifier::result_bits;
+pub(crate) use convolutions::{clocks_an_image, learned_luts, stream_luts};
 pub(crate) use literal::{bits_of, hexadecimal};
 pub(crate) use pipeline::{count_luts, sections};
 pub use plan::{Architecture, Plan, Updates};
@@ -35,7 +37,7 @@ use template::HdlFile;
 pub struct Hardware {
     /// Each file's name and text.
     pub files: Vec<(String, String)>,
-    /// Clocks from a sample to its result, for a feed-forward circuit.
+    /// Clocks from a sample to its result, for a feed-forward circuit that takes it whole.
     pub latency: Option<usize>,
     /// Tables for each channel in an automaton's smallest cell.
     pub tables_a_channel: f64,
@@ -56,11 +58,17 @@ pub fn hardware(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> 
             })
         }
         Ports::Network(network) => {
-            let pipeline = pipeline::Pipeline::new(circuit, task, plan, target)?;
-            let files = classifier::modules(&pipeline, circuit, network, task, plan);
+            let (voting_task, voting_plan) = convolutions::voting_part(task, plan);
+            let pipeline = pipeline::Pipeline::new(circuit, &voting_task, &voting_plan, target)?;
+            let mut files = classifier::modules(&pipeline, network, &voting_task, &voting_plan);
+            files.extend(convolutions::modules(network, task, plan, target)?);
+            if plan.board {
+                files.extend(classifier::board_modules(circuit, network, task, plan));
+            }
+            let is_streamed = clocks_an_image(task).is_some();
             Ok(Hardware {
                 files: files.into_iter().map(HdlFile::into_pair).collect(),
-                latency: Some(pipeline.stages),
+                latency: (!is_streamed).then_some(pipeline.stages),
                 tables_a_channel: 0.0,
             })
         }

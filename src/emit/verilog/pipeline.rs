@@ -12,6 +12,7 @@
 //! If the plan keeps its tables, each level is a slice that synthesis must leave apart, so that a
 //! table stays one table. A network that was learned as tables is then one section with its head.
 
+use super::convolutions::convolution_luts;
 use super::plan::Plan;
 use super::slices::Slicer;
 use crate::cancel;
@@ -78,7 +79,8 @@ pub fn sections(circuit: &Circuit, task: &Task, plan: &Plan) -> Result<Vec<Pipel
 /// The look-up tables between the raw inputs and the answer.
 pub fn count_luts(circuit: &Circuit, task: &Task, plan: &Plan, target: Target) -> Result<usize> {
     let sections = sections(circuit, task, plan)?.into_iter();
-    Ok(sections.map(|section| section.map(target).luts()).sum())
+    let luts: usize = sections.map(|section| section.map(target).luts()).sum();
+    Ok(luts + convolution_luts(task))
 }
 
 /// Some levels of one section, which become one module.

@@ -2,6 +2,7 @@
 
 use super::automaton::{block_length, features};
 use super::classifier::link_values;
+use super::convolutions::clocks_an_image;
 use super::literal::{bits_of, constant};
 use super::plan::{Plan, Updates};
 use super::template::{HdlFile, hdl};
@@ -13,6 +14,8 @@ use minijinja::{Value, context};
 
 /// Clocks that a testbench waits for a classifier's result.
 const CLASSIFIER_PATIENCE: usize = 4000;
+/// And so many times those of an image, if that comes pixel by pixel.
+const IMAGES_OF_PATIENCE: usize = 16;
 
 /// What a testbench checks.
 pub enum Vectors {
@@ -49,12 +52,13 @@ pub fn testbench(ports: &Ports, task: &Task, plan: &Plan, vectors: &Vectors) -> 
     };
     let design = match ports {
         Ports::Automaton(automaton) => context! {
+            row_words => 1,
             patience => plan.size.map(|size| stream_patience(plan, size) * automaton.neighbourhood.reach().max(1)),
             tested_height => plan.shortened_frame(automaton).map(|size| size.height),
             ..features(automaton, task, plan)
         },
         Ports::Network(network) => context! {
-            patience => CLASSIFIER_PATIENCE,
+            patience => CLASSIFIER_PATIENCE + IMAGES_OF_PATIENCE * clocks_an_image(task).unwrap_or(0),
             is_stream => false,
             has_classes => network.head.scores().is_some(),
             ..link_values(network, task)

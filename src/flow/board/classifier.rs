@@ -4,7 +4,7 @@ use super::serial::{BoardKind, SerialLink};
 use crate::cancel;
 use crate::circuit::Head;
 use crate::error::{Locate, Result, ensure, error};
-use crate::flow::predict::{Predict, ResultFile, RowReader, RowValues};
+use crate::flow::predict::{Predict, ResultFile, RowReader, RowValues, note_inputs};
 use crate::formats::dataset::Rows;
 use crate::link::{RowLink, fingerprint};
 use crate::model::Design;
@@ -57,11 +57,10 @@ impl BoardPredict {
         let options = self.reading();
         let reader = RowReader::new(&options, design, progress)?;
         let mut outputs = self.outputs.clone();
-        outputs.reads(inputs)?;
-        let file = ResultFile::claim(&mut outputs, output)?;
-        let values = Rows::read(inputs)
-            .and_then(|rows| reader.read(rows))
-            .in_file(inputs)?;
+        note_inputs(&mut outputs, inputs)?;
+        let mut file = ResultFile::claim(&mut outputs, output)?;
+        let (values, names) = reader.read_file(inputs).in_file(inputs)?;
+        file.row_names = names;
         let answers = self.ask(port, design, &reader, &values, progress)?;
 
         let head = &reader.network.head;
@@ -96,7 +95,10 @@ impl BoardPredict {
     ) -> Result<Vec<usize>> {
         let format = RowLink::of(reader.network, &design.task);
         format.check()?;
-        let requests: Vec<Vec<u8>> = reader.words(values)?.map(|word| request(&word)).collect();
+        let requests: Vec<Vec<u8>> = reader
+            .words(values)?
+            .map(|row| request(&row, format))
+            .collect();
         let mut link = SerialLink::open(port, self.patience).at(port)?;
         let mut identity = (format.row_bytes() as u16).to_le_bytes().to_vec();
         identity.extend(fingerprint(&design.circuit, &design.task).to_le_bytes());
@@ -134,13 +136,15 @@ impl BoardPredict {
     }
 }
 
-fn request(word: &[bool]) -> Vec<u8> {
+fn request(row: &[bool], format: RowLink) -> Vec<u8> {
     let byte = |bits: &[bool]| {
         bits.iter()
             .rev()
             .fold(0, |byte, &bit| (byte << 1) | u8::from(bit))
     };
     let mut request = vec![CLASSIFY];
-    request.extend(word.chunks(u8::BITS as usize).map(byte));
+    for word in row.chunks(format.word_bits()) {
+        request.extend(word.chunks(u8::BITS as usize).map(byte));
+    }
     request
 }

@@ -12,13 +12,14 @@ use crate::cancel;
 use crate::emit::verilog::hexadecimal;
 use crate::error::{Locate, Result, ensure, error};
 use crate::formats::array::Array;
-use crate::formats::dataset::Rows;
+use crate::formats::dataset::{PictureFiles, Rows, ValueSpan, quantise_bytes};
 use crate::formats::files;
+use crate::link::RowLink;
 use crate::model::Design;
 use crate::output::{Destination, Outputs};
 use crate::progress::Progress;
 use crate::sim::{Predictor, Settings};
-use crate::task::Decoder;
+use crate::task::{Decoder, Encoder};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,8 @@ use std::path::{Path, PathBuf};
 const ENCODED_ROWS: usize = 1 << 12;
 /// Bytes of rows of bits that go through the circuit at once.
 const BATCH_BYTES: usize = 1 << 25;
+/// The same for the bytes of images, on each thread.
+const IMAGE_BATCH_BYTES: usize = 3 << 20;
 /// However long the rows, a batch fills the widest vector.
 const LEAST_BATCH_ROWS: usize = 512;
 
@@ -86,24 +89,28 @@ impl Predict {
                 .with_help("a classifier that is learned as look-up tables has them")
         );
         let mut outputs = outputs.clone();
-        outputs.reads(inputs)?;
-        let file = ResultFile::claim(&mut outputs, output)?;
+        note_inputs(&mut outputs, inputs)?;
+        let mut file = ResultFile::claim(&mut outputs, output)?;
         let packed = self
             .packed
             .as_deref()
             .map(|path| outputs.file(path))
             .transpose()?;
 
-        let is_bit_array = design.task.encoder.is_none() && files::extension(inputs) == "npy";
-        let scores = if is_bit_array && packed.is_none() {
+        let is_array = packed.is_none() && files::extension(inputs) == "npy";
+        let scores = if is_array && design.task.encoder.is_none() {
             job.scores_of_bit_array(inputs).in_file(inputs)?
+        } else if is_array
+            && let Some(scores) = job.scores_of_byte_images(design, inputs).in_file(inputs)?
+        {
+            scores
         } else {
-            let values = Rows::read(inputs)
-                .and_then(|rows| job.reader.read(rows))
-                .in_file(inputs)?;
+            let (values, names) = job.reader.read_file(inputs).in_file(inputs)?;
+            file.row_names = names;
             let scores = job.scores(&values)?;
             if let Some(packed) = packed {
-                write_packed(&packed, &job.reader, &values)?;
+                let link = RowLink::of(job.reader.network, &design.task);
+                write_packed(&packed, job.reader.words(&values)?, link.word_bits())?;
             }
             scores
         };
@@ -113,16 +120,30 @@ impl Predict {
     }
 }
 
-/// Writes a word a line, as `$readmemh` takes them.
-fn write_packed(file: &Destination, reader: &RowReader, values: &RowValues) -> Result<()> {
+/// Tells `outputs` that the job reads `inputs`, and the pictures in it if it is a folder.
+pub(super) fn note_inputs(outputs: &mut Outputs, inputs: &Path) -> Result<()> {
+    if inputs.is_dir() {
+        for path in PictureFiles::at(inputs).in_file(inputs)?.paths {
+            outputs.reads(&path)?;
+        }
+    }
+    outputs.reads(inputs)
+}
+
+/// Writes `rows` as words of so many bits, a word a line, as `$readmemh` takes them.
+fn write_packed(
+    file: &Destination,
+    rows: impl Iterator<Item = Vec<bool>>,
+    word_bits: usize,
+) -> Result<()> {
     const BITS_A_DIGIT: usize = 4;
-    let words = reader.words(values)?;
+    let digits = word_bits.div_ceil(BITS_A_DIGIT);
     file.write_with(|out| {
-        for word in words {
+        for row in rows {
             cancel::check()?;
-            let digits = word.len().div_ceil(BITS_A_DIGIT);
-            let text = hexadecimal(&word);
-            writeln!(out, "{}{text}", "0".repeat(digits - text.len()))?;
+            for text in row.chunks(word_bits).map(hexadecimal) {
+                writeln!(out, "{}{text}", "0".repeat(digits - text.len()))?;
+            }
         }
         Ok(())
     })
@@ -138,13 +159,14 @@ impl<'a> PredictJob<'a> {
     fn new(options: &'a Predict, design: &'a Design, progress: Progress<'a>) -> Result<Self> {
         Ok(Self {
             reader: RowReader::new(options, design, progress)?,
-            predictor: Predictor::new(&design.circuit, options.settings)?,
+            predictor: Predictor::of_design(design, options.settings)?,
         })
     }
 
     fn scores(&self, values: &RowValues) -> Result<Vec<i32>> {
         let (encoder, values) = match values {
             RowValues::Bits(bits) => return self.scores_of_bits(bits),
+            RowValues::Pixels { numbers, .. } => return self.predictor.predict_pixels(numbers),
             RowValues::Raw { encoder, values } => (encoder, values),
         };
         let batches = values.par_chunks(ENCODED_ROWS * encoder.columns.len());
@@ -178,6 +200,53 @@ impl<'a> PredictJob<'a> {
             scores.extend(self.scores_of_bits(&bits)?);
         }
         Ok(scores)
+    }
+
+    /// The same for an array of bytes, if it is one and holds images of the design's shape.
+    fn scores_of_byte_images(&self, design: &Design, path: &Path) -> Result<Option<Vec<i32>>> {
+        let encoder = design.task.encoder.as_ref();
+        let Some((encoder, field)) = encoder.zip(encoder.and_then(Encoder::pixel_field)) else {
+            return Ok(None);
+        };
+        // A pipe cannot be opened twice.
+        if !path.is_file() || self.reader.options.header == Some(true) {
+            return Ok(None);
+        }
+        let mut array = Array::open(path)?;
+        if !array.holds_bytes() || array.shape.get(1..) != encoder.shape.as_deref() {
+            return Ok(None);
+        }
+        let width = encoder.columns.len();
+        let batch_length = width
+            * (IMAGE_BATCH_BYTES / width)
+                .next_multiple_of(LEAST_BATCH_ROWS)
+                .max(LEAST_BATCH_ROWS);
+        let total = array.count();
+        // Each thread reads a batch and then classifies it, while that is in its cache.
+        let starts = (0..total).step_by(batch_length);
+        let batches = starts.map(|start| {
+            let mut pixels = vec![0; batch_length.min(total - start)];
+            array
+                .read_small(&mut pixels, u8::MAX)
+                .map(|()| (start, pixels))
+        });
+        let classify = |batch: Result<(usize, Vec<u8>)>| {
+            let (start, mut pixels) = batch?;
+            let span = ValueSpan::of_bytes(&pixels);
+            quantise_bytes(&mut pixels, field);
+            Ok((start, span, self.predictor.predict_pixels(&pixels)?))
+        };
+        let mut done = batches
+            .par_bridge()
+            .map(classify)
+            .collect::<Result<Vec<_>>>()?;
+        done.sort_unstable_by_key(|&(start, ..)| start);
+        let spans = done.iter().map(|&(_, span, _)| span);
+        self.reader
+            .check_span(encoder, spans.fold(ValueSpan::EMPTY, ValueSpan::joined))?;
+        Ok(Some(
+            done.into_iter().flat_map(|(_, _, scores)| scores).collect(),
+        ))
     }
 
     fn scores_of_bits(&self, bits: &[u8]) -> Result<Vec<i32>> {

@@ -12,6 +12,7 @@ use npyz::AutoSerialize;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+const FILE_HEADER: &str = "file";
 const CLASS_HEADER: &str = "class";
 
 enum ResultFormat {
@@ -23,6 +24,8 @@ enum ResultFormat {
 pub struct ResultFile {
     destination: Destination,
     format: ResultFormat,
+    /// The file that each row came from, if each has one. A table starts with them.
+    pub row_names: Option<Vec<String>>,
 }
 
 impl ResultFile {
@@ -38,6 +41,7 @@ impl ResultFile {
         Ok(Self {
             destination,
             format,
+            row_names: None,
         })
     }
 
@@ -96,13 +100,16 @@ impl ResultFile {
             let mut table = csv::WriterBuilder::new()
                 .delimiter(separator)
                 .from_writer(out);
-            let headers = headers(&names, classes.map(|_| CLASS_HEADER));
+            let file_header = self.row_names.as_ref().map(|_| FILE_HEADER.to_owned());
+            let before_class = Vec::from_iter(file_header.into_iter().chain(names.iter().cloned()));
+            let headers = headers(&before_class, classes.map(|_| CLASS_HEADER));
             table.write_record(headers).map_err(table_error)?;
             for row in 0..rows {
                 cancel::check()?;
                 let class = classes.map(|classes| inert(&classes.names[classes.of_rows[row]]));
                 let own = &values[row * names.len()..][..names.len()];
-                let fields = own.iter().map(T::to_string).chain(class);
+                let file = self.row_names.iter().map(|names| inert(&names[row]));
+                let fields = file.chain(own.iter().map(T::to_string)).chain(class);
                 table.write_record(fields).map_err(table_error)?;
             }
             Ok(table.flush()?)

@@ -4,17 +4,23 @@ use super::Predict;
 use crate::cancel;
 use crate::circuit::Network;
 use crate::emit::verilog::bits_of;
-use crate::error::{Result, Setting, ensure, error};
+use crate::error::{Result, Setting, bail, ensure, error};
 use crate::formats::columns::Input;
-use crate::formats::dataset::Rows;
+use crate::formats::dataset::{PictureFiles, PictureForm, Rows, ValueSpan, holds_pictures};
 use crate::model::Design;
 use crate::progress::{Progress, notify};
-use crate::task::Encoder;
+use crate::task::{Encoder, Field};
+use std::path::Path;
 
 /// Rows in the design's own order of columns.
 pub enum RowValues<'a> {
     /// A byte for each input of the circuit.
     Bits(Vec<u8>),
+    /// A byte for each value of an image: its number in the encoder's field.
+    Pixels {
+        encoder: &'a Encoder,
+        numbers: Vec<u8>,
+    },
     /// A value for each column of the encoder.
     Raw {
         encoder: &'a Encoder,
@@ -39,9 +45,32 @@ impl<'a> RowReader<'a> {
         })
     }
 
+    /// The rows in the file `path`, or the pictures at it. Those come with their names.
+    pub fn read_file(&self, path: &Path) -> Result<(RowValues<'a>, Option<Vec<String>>)> {
+        if !holds_pictures(path) {
+            return Ok((self.read(Rows::read(path)?)?, None));
+        }
+        let Some(size) = self.encoder.and_then(Encoder::image_size) else {
+            bail!("this model takes rows of a table, and not pictures");
+        };
+        let files = PictureFiles::at(path)?;
+        let pictures = files.read(PictureForm::Fixed(size))?;
+        if let Some(note) = &pictures.note {
+            notify(self.progress, note);
+        }
+        Ok((self.read(pictures.rows)?, Some(files.names())))
+    }
+
     pub fn read(&self, mut rows: Rows) -> Result<RowValues<'a>> {
         cancel::check()?;
         match self.encoder {
+            Some(encoder)
+                if rows.holds_only_numbers()
+                    && rows.width == encoder.columns.len()
+                    && let Some(field) = encoder.pixel_field() =>
+            {
+                self.read_pixels(rows, encoder, field)
+            }
             Some(encoder) => self.read_raw(&mut rows, encoder),
             None => self.read_bits(&mut rows),
         }
@@ -67,7 +96,32 @@ impl<'a> RowReader<'a> {
                 let rows = values.chunks(fields.len());
                 Ok(Box::new(rows.map(move |row| Encoder::packed(&fields, row))))
             }
+            RowValues::Pixels { encoder, numbers } => {
+                let digits = encoder.columns[0].field().digits;
+                let rows = numbers.chunks(encoder.columns.len());
+                Ok(Box::new(rows.map(move |row| bits_of(row, digits))))
+            }
         }
+    }
+
+    fn read_pixels(
+        &self,
+        mut rows: Rows,
+        encoder: &'a Encoder,
+        field: Field,
+    ) -> Result<RowValues<'a>> {
+        rows.set_header(self.options.header == Some(true))?;
+        rows.check_shape(encoder)?;
+        let count = rows.count;
+        let pixels = rows.into_pixels()?;
+        self.check_span(encoder, pixels.span(0..count))?;
+        let numbers = pixels.into_numbers(field);
+        Ok(RowValues::Pixels { encoder, numbers })
+    }
+
+    /// Refuses images whose values have this `span`, if that is on another scale than in training.
+    pub fn check_span(&self, encoder: &Encoder, span: ValueSpan) -> Result<()> {
+        self.check_range(encoder, &[span.least, span.greatest])
     }
 
     fn read_raw(&self, rows: &mut Rows, encoder: &'a Encoder) -> Result<RowValues<'a>> {
@@ -93,6 +147,13 @@ impl<'a> RowReader<'a> {
         let values = rows.raw_values(&inputs, &columns)?;
         self.check_range(encoder, &values)?;
         self.tell_of_gaps(encoder, &values);
+        if let Some(field) = encoder.pixel_field() {
+            let numbers = values
+                .iter()
+                .map(|&value| field.number(value) as u8)
+                .collect();
+            return Ok(RowValues::Pixels { encoder, numbers });
+        }
         Ok(RowValues::Raw { encoder, values })
     }
 

@@ -9,7 +9,7 @@ pub use parts::Part;
 use super::build::job::BuildJob;
 use super::build::{Build, BuildChoices};
 use crate::circuit::Ports;
-use crate::emit::verilog::{Architecture, Plan};
+use crate::emit::verilog::{Architecture, Plan, clocks_an_image};
 use crate::error::{Error, ErrorKind, Locate, Result, Setting, error};
 use crate::formats::files;
 use crate::link::RowLink;
@@ -211,6 +211,7 @@ fn figures(
     let automaton = job.circuit.ports().automaton().ok();
     let updates = automaton.and_then(|automaton| attempt.plan.updates_a_clock(automaton));
     let rates = routed.fmax_mhz.zip(updates);
+    let images = routed.fmax_mhz.zip(clocks_an_image(&job.task));
     let cell_updates_per_second = rates.map(|(mhz, updates)| 1e6 * mhz * updates);
     let plan = &attempt.plan;
     let streamed = plan
@@ -227,7 +228,8 @@ fn figures(
         cell_updates_per_second,
         frames_per_second: cell_updates_per_second
             .zip(streamed)
-            .map(|(rate, size)| rate / (size.cells() * plan.ticks) as f64),
+            .map(|(rate, size)| rate / (size.cells() * plan.ticks) as f64)
+            .or(images.map(|(mhz, clocks)| 1e6 * mhz / clocks as f64)),
         latency: attempt.hardware.latency,
         bitstream: None,
     }

@@ -59,6 +59,11 @@ pub fn lut_shares(
 
 /// The share of `module`, if it is learned logic. With `fixed_rules`, each rule has its own cell.
 fn share_of(module: &str, plan: &Plan, fixed_rules: Option<&[u8]>) -> Option<ModuleShare> {
+    if module.starts_with("convolution") && module.contains("_rule_") {
+        let name = "convolutions";
+        return Some(ModuleShare { name, copies: 1 });
+    }
+    let module = module.trim_start_matches("votes_");
     let (stem, suffix) = module.rsplit_once('_')?;
     if let Some(name) = CLASSIFIER_MODULES.into_iter().find(|&name| name == stem) {
         return Some(ModuleShare { name, copies: 1 });

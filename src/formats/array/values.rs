@@ -89,6 +89,11 @@ impl Array {
         self.element.is_text()
     }
 
+    /// Whether each value is one byte without a sign.
+    pub(crate) fn holds_bytes(&self) -> bool {
+        self.element.size == 1 && self.element.kind == TypeChar::Uint
+    }
+
     /// The shape as numpy prints it.
     pub(crate) fn shape_text(&self) -> String {
         let lengths: Vec<String> = self.shape.iter().map(usize::to_string).collect();

@@ -68,19 +68,19 @@ impl Rows {
     /// Samples of finite numbers that each have these `axes`, such as the height and width of a
     /// picture. They are in row-major order, as in a `.npy` file.
     pub fn from_samples(axes: &[usize], values: Vec<f64>) -> Result<Self> {
-        let Some(width) = limits::product_within(axes.iter().copied(), limits::BYTES) else {
-            bail!(Limit, "the shape {axes:?} passes the limit of 2^32 values");
-        };
-        ensure!(width > 0, "the rows are empty");
         let total = values.len();
-        if !total.is_multiple_of(width) {
-            bail!("{total} values do not fill rows of {width}");
-        }
+        let width = sample_width(axes, total)?;
         if let Some(index) = values.iter().position(|value| !value.is_finite()) {
             let entry = [index / width, index % width];
             bail!("entry {entry:?} is {}, not a finite number", values[index]);
         }
-        Ok(Self::new(Cells::Numbers(values), total / width, axes))
+        Ok(Self::new(Cells::of_numbers(values), total / width, axes))
+    }
+
+    /// The same for bytes, such as the pixels of images.
+    pub fn from_bytes(axes: &[usize], values: Vec<u8>) -> Result<Self> {
+        let count = values.len() / sample_width(axes, values.len())?;
+        Ok(Self::new(Cells::Bytes(values), count, axes))
     }
 
     /// Named columns of equal length, as in a CSV file with a header.
@@ -140,6 +140,18 @@ impl Rows {
             }
         }
     }
+}
+
+/// The values of a sample with these `axes`, if `total` values make whole samples.
+fn sample_width(axes: &[usize], total: usize) -> Result<usize> {
+    let Some(width) = limits::product_within(axes.iter().copied(), limits::BYTES) else {
+        bail!(Limit, "the shape {axes:?} passes the limit of 2^32 values");
+    };
+    ensure!(width > 0, "the rows are empty");
+    if !total.is_multiple_of(width) {
+        bail!("{total} values do not fill rows of {width}");
+    }
+    Ok(width)
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
-//! Rows of raw values, with or without labels: from CSV, `.npy`, `.npz` and IDX, or from memory.
+//! Rows of raw values, with or without labels: from CSV, `.npy`, `.npz`, IDX and PNG files, or from memory.
 
 mod archive;
 mod memory;
+mod pictures;
+mod pixels;
 mod rows;
 
 pub(crate) use archive::Archive;
 pub use memory::ColumnValues;
+pub(crate) use pictures::{PictureFiles, PictureForm, holds_pictures, published_parts};
+pub(crate) use pixels::{PixelRows, ValueSpan, keys_of, quantise_bytes};
 pub use rows::Rows;
 pub(super) use rows::{ROWS_A_CHECK, is_missing};
 

@@ -26,11 +26,26 @@ pub(super) enum Cells {
     Words(Vec<String>),
     /// In row-major order.
     Numbers(Vec<f64>),
+    /// The same, if they are all whole and from 0 to 255.
+    Bytes(Vec<u8>),
     /// Each column is `Words` or `Numbers`.
     Named {
         names: Vec<String>,
         columns: Vec<Cells>,
     },
+}
+
+impl Cells {
+    /// `numbers` as bytes if they are such, so that their type in a file changes nothing.
+    pub(super) fn of_numbers(numbers: Vec<f64>) -> Self {
+        if numbers
+            .iter()
+            .all(|&number| f64::from(number as u8) == number)
+        {
+            return Self::Bytes(numbers.iter().map(|&number| number as u8).collect());
+        }
+        Self::Numbers(numbers)
+    }
 }
 
 /// One value, as it is kept.
@@ -83,10 +98,16 @@ impl Rows {
         ensure!(!axes.contains(&0), "the rows are empty");
         let cells = if array.holds_text() {
             Cells::Words(array.into_words()?)
+        } else if array.holds_bytes() {
+            Cells::Bytes(array.into_small(u8::MAX)?)
         } else {
-            Cells::Numbers(array.into_floats()?)
+            Cells::of_numbers(array.into_floats()?)
         };
         Ok(Self::new(cells, count, axes))
+    }
+
+    pub(super) fn into_cells(self) -> Cells {
+        self.cells
     }
 
     pub(crate) fn sheet(&self) -> Option<&Sheet> {
@@ -103,7 +124,7 @@ impl Rows {
 
     /// Whether it came from an array of numbers.
     pub(crate) fn holds_only_numbers(&self) -> bool {
-        matches!(self.cells, Cells::Numbers(_))
+        matches!(self.cells, Cells::Numbers(_) | Cells::Bytes(_))
     }
 
     /// Whether its columns have names.
@@ -213,6 +234,7 @@ impl Rows {
             Cells::Csv(sheet) => Kept::Field(sheet, row + usize::from(self.has_header)),
             Cells::Words(words) => Kept::Word(&words[index]),
             Cells::Numbers(numbers) => Kept::Number(numbers[index]),
+            Cells::Bytes(bytes) => Kept::Number(bytes[index].into()),
             Cells::Named { .. } => unreachable!("a column has no columns"),
         }
     }

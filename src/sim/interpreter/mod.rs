@@ -10,6 +10,7 @@ pub use operations::TABLE_INPUTS;
 
 use crate::circuit::Ports;
 use crate::lanes::batch::{Batch, predict};
+use crate::lanes::convolve::{ConvolutionJob, convolve};
 use crate::lanes::nodes::{NodeJob, tick};
 use crate::lanes::sweep::{SweepJob, sweep};
 use crate::lanes::word::{MOST_ROWS, Path, Reach, RowRule, Word};
@@ -84,6 +85,21 @@ impl InterpreterWorker<'_> {
                 job,
                 #[inline(always)]
                 |rule, job| tick(job, rule),
+            );
+        }
+    }
+
+    /// # Safety
+    /// The circuit must be the rule of the convolution that `job` describes.
+    pub unsafe fn convolve(&mut self, job: ConvolutionJob) {
+        // SAFETY: the interpreter checked its path, and the caller vouches for the rest.
+        unsafe {
+            simd::run_on(
+                self.interpreter.path,
+                self,
+                job,
+                #[inline(always)]
+                |rule, job| convolve(job, rule),
             );
         }
     }

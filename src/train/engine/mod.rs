@@ -13,11 +13,14 @@
 //! The way back is backpropagation through time (Werbos, 1990). Only each tick's state is stored,
 //! and a tile's gates are computed again just before their gradients, while they are in the cache.
 //! Sums are taken in a fixed order, so the thread count never changes a result.
+//!
+//! Tables of more inputs have too many functions to mix. [`tables`] trains those.
 
 mod field;
 mod objective;
 mod program;
 mod slots;
+pub mod tables;
 mod tick;
 mod tile;
 mod units;

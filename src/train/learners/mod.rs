@@ -1,8 +1,10 @@
 //! Learners: each takes a task, and returns a model.
 
+mod calibrate;
 pub mod classifier;
 pub mod compute;
 pub mod eca;
+pub mod images;
 pub mod logic;
 pub mod luts;
 pub mod nuca;

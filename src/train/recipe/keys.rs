@@ -13,8 +13,23 @@ pub enum KindName {
     Nuca,
     Compute,
     Classifier,
+    Images,
     Table,
 }
+
+/// The keys of a `[classifier]` section that concern images too.
+const FOR_IMAGES: [&str; 10] = [
+    "labels",
+    "header",
+    "classes",
+    "groups",
+    "test",
+    "test_labels",
+    "luts",
+    "lut",
+    "weights",
+    "steps",
+];
 
 /// The keys of a `[training]` section that concern only descent.
 const DESCENT: [&str; 7] = [
@@ -43,6 +58,8 @@ impl KindName {
             (Self::Classifier | Self::Table, "task.data") => true,
             (Self::Classifier, "classifier.outputs") => false,
             (Self::Classifier, _) => key_in("classifier").is_some() || is_descent_in("training"),
+            (Self::Images, "task.data" | "images") => true,
+            (Self::Images, _) => key_in("classifier").is_some_and(|key| FOR_IMAGES.contains(&key)),
             (Self::Table, "classifier.header" | "classifier.layers") => true,
             (Self::Table, "classifier.outputs" | "training") => true,
             _ => false,

@@ -1,9 +1,11 @@
 //! The kinds of task, each with the settings that apply to it.
 
 use super::given::Given;
+use super::images::ImagePlan;
 use super::network::{DescentPlan, LogicPlan, Training};
 use super::weights::ClassWeights;
-use crate::error::{Error, Result, error};
+use crate::circuit::{LutNetwork, WIDEST_TABLE};
+use crate::error::{Error, Result, ensure, error};
 use crate::formats::dataset::Rows;
 use crate::grid::{Chance, Size, States};
 use crate::model::Method;
@@ -152,6 +154,13 @@ pub struct ClassifierRecipe {
     pub regression: bool,
     /// The headers or numbers of columns to leave out.
     pub ignore: Vec<String>,
+    /// The header or number of a column whose equal values mark related rows. Those stay on one side
+    /// of every split.
+    pub group: Option<String>,
+    /// The same, if it is not a column.
+    pub groups: Option<Given<Rows>>,
+    /// Present if the rows are images, which are learned by descent on look-up tables.
+    pub images: Option<ImagePlan>,
     /// Rows to test on; by default a fifth of the data is held out.
     pub test: Option<Given<Rows>>,
     /// Their labels, if they are not a column.
@@ -190,8 +199,29 @@ impl ClassifierRecipe {
             || self.method == Some(Method::Descent)
     }
 
+    /// The size that PNG files are brought to, if one is asked for.
+    pub(crate) fn resize(&self) -> Option<Size> {
+        self.images.as_ref()?.resize
+    }
+
+    /// Refuses settings that cannot work, before any data is read.
+    pub(crate) fn check_tables(&self) -> Result<()> {
+        let widths = LutNetwork::NARROWEST..=WIDEST_TABLE;
+        ensure!(
+            self.lut.is_none_or(|width| widths.contains(&width)),
+            "a learned table has {} to {WIDEST_TABLE} inputs",
+            LutNetwork::NARROWEST
+        );
+        ensure!(self.luts != Some(0), "the budget must be at least 1 LUT");
+        Ok(())
+    }
+
     /// The method that its settings ask for. `other_descent` says that descent has further ones.
     pub(crate) fn chosen_method(&self, other_descent: bool) -> Result<Method> {
+        ensure!(
+            self.method != Some(Method::Tables),
+            "descent on look-up tables is for the preset `images`"
+        );
         let for_descent = other_descent || self.descends();
         let for_annealing = self.luts.is_some()
             || self.lut.is_some()

@@ -1,6 +1,7 @@
 //! Recipes: what to learn, and how. `docs/recipes.md` lists the keys of their TOML form.
 
 mod given;
+mod images;
 mod keys;
 mod kinds;
 mod network;
@@ -9,6 +10,7 @@ mod toml_form;
 mod weights;
 
 pub use given::Given;
+pub use images::{Augmentation, Augmentations, ConvolutionPlan, ImagePlan};
 pub(super) use kinds::needs_one_subject;
 pub use kinds::{
     ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureRecipe, PictureSource,

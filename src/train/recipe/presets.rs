@@ -27,7 +27,7 @@ macro_rules! preset {
 }
 
 /// Every built-in recipe.
-pub const PRESETS: [Preset; 11] = [
+pub const PRESETS: [Preset; 12] = [
     preset!("life"),
     preset!("checkerboard"),
     preset!("checkerboard-async"),
@@ -39,4 +39,5 @@ pub const PRESETS: [Preset; 11] = [
     preset!("nuca"),
     preset!("compute"),
     preset!("classifier"),
+    preset!("images"),
 ];

@@ -1,6 +1,7 @@
 //! A recipe as its TOML file spells it: the same sections for every kind of task.
 
 use super::given::Given;
+use super::images::ImagePlan;
 use super::keys::KindName;
 use super::kinds::{
     ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureRecipe, PictureSource,
@@ -30,6 +31,7 @@ struct RecipeFile {
     eca: EcaSection,
     nuca: NucaSection,
     classifier: ClassifierSection,
+    images: Option<ImagePlan>,
 }
 
 #[derive(Default, Deserialize)]
@@ -103,6 +105,8 @@ struct ClassifierSection {
     classes: bool,
     regression: bool,
     ignore: Vec<String>,
+    group: Option<String>,
+    groups: Option<PathBuf>,
     method: Option<Method>,
     luts: Option<usize>,
     lut: Option<usize>,
@@ -150,6 +154,10 @@ pub fn parse(text: &str, folder: &Path) -> Result<Recipe> {
             ticks: file.task.ticks,
         }),
         KindName::Classifier => RecipeKind::Classifier(Box::new(file.classifier(folder)?)),
+        KindName::Images => {
+            file.images.get_or_insert_default();
+            RecipeKind::Classifier(Box::new(file.classifier(folder)?))
+        }
         KindName::Table => RecipeKind::Table(TableRecipe {
             data: in_folder(folder, file.task.data),
             header: file.classifier.header,
@@ -225,6 +233,9 @@ impl RecipeFile {
             classes: section.classes,
             regression: section.regression,
             ignore: section.ignore,
+            group: section.group,
+            groups: in_folder(folder, section.groups),
+            images: self.images,
             method: section.method,
             luts: section.luts,
             lut: section.lut,

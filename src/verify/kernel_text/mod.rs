@@ -10,10 +10,12 @@ use super::{Outcome, same_logic};
 use crate::circuit::share::SharedStages;
 use crate::circuit::{Circuit, Logic, Ports};
 use crate::emit::rust::statements::StageFunction;
-use crate::error::{Locate, Result, bail, ensure};
+use crate::emit::verilog::convolutions::convolutions_of;
+use crate::error::{Locate, Result, bail, ensure, error};
 use crate::grid::Boundary;
 use crate::map::places::Strides;
 use crate::map::with_head;
+use crate::task::Task;
 use reader::KernelReader;
 use values::StageSignature;
 
@@ -23,28 +25,35 @@ const FORM_START: &str = "const SHARED: usize = ";
 const FORMS: usize = 2;
 
 /// Proves both forms of the logic equal to `circuit`, and reads back the constants that users see.
-pub fn prove(text: &str, circuit: &Circuit, boundary: Boundary) -> Result<Outcome> {
-    let ports = circuit.ports();
-    check_constants(text, ports, boundary)?;
-    let wanted = with_head(circuit);
-    let mut reader = KernelReader::new(text);
-    let mut forms = 0;
-    while reader.skip_to(FORM_START) {
-        forms += 1;
-        let shared = reader.number(FORM_START)?;
-        ensure!(shared < text.len(), Miss, "SHARED is too large");
-        let found = read_form(&mut reader, ports, &wanted, shared)?;
-        match same_logic(&wanted, &found, ports)? {
-            Outcome::Passed(_) => {}
-            other => return Ok(other),
-        }
-    }
-    if forms != FORMS {
-        bail!(
+/// The rule of each convolution of `task` comes before it, in the same two forms.
+pub fn prove(text: &str, circuit: &Circuit, task: &Task, boundary: Boundary) -> Result<Outcome> {
+    check_constants(text, circuit.ports(), boundary)?;
+    let not_ours = || {
+        error!(
             Miss,
             "the file does not have the two forms of the logic that gatefold writes"
-        );
+        )
+    };
+    let rules = convolutions_of(task)
+        .iter()
+        .map(|convolution| convolution.rule().0);
+    let rules: Vec<Circuit> = rules.collect();
+    let mut reader = KernelReader::new(text);
+    for circuit in rules.iter().chain([circuit]) {
+        let ports = circuit.ports();
+        let wanted = with_head(circuit);
+        for _ in 0..FORMS {
+            ensure!(reader.skip_to(FORM_START), not_ours());
+            let shared = reader.number(FORM_START)?;
+            ensure!(shared < text.len(), Miss, "SHARED is too large");
+            let found = read_form(&mut reader, ports, &wanted, shared)?;
+            match same_logic(&wanted, &found, ports)? {
+                Outcome::Passed(_) => {}
+                other => return Ok(other),
+            }
+        }
     }
+    ensure!(!reader.skip_to(FORM_START), not_ours());
     Ok(Outcome::Passed("its logic is proved".into()))
 }
 

@@ -1,4 +1,4 @@
- * It is C99, and needs no heap and no library. A call takes about ${signals} bytes of stack.
+ * It is C99, and needs no heap and no library. A call takes about ${stack_bytes} bytes of stack.
  *
 % if fields
  * A row has these columns of training, in order. NaN is a missing value.

@@ -26,6 +26,7 @@ pub fn predict_with(rows: &[u8], results: &mut [i32], classes: &mut [i32], path:
         digits: imp::SCORE_DIGITS,
         bias: imp::BIAS,
         class_digits: imp::CLASS_DIGITS,
+        pixels: None,
         rows,
         into_results: results,
         into_classes: classes,

@@ -252,7 +252,7 @@ impl Learner for ClassifierLearner {
         };
         let mut record = state.record;
         record.notes = task.notes.clone();
-        record.accuracy = Some(task.measure(&guesses, &mut record.notes));
+        record.accuracy = Some(task.exam().measure(&guesses, &mut record.notes));
         record.succeeded = record.steps == self.steps;
 
         let ports = Ports::Network(Network {

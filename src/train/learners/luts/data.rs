@@ -9,7 +9,7 @@ use super::votes::Question;
 use crate::error::{Result, ensure};
 use crate::task::{Decoder, Encoder, Field};
 use crate::train::recipe::ClassWeights;
-use crate::train::tasks::labelled::{LabelledTask, Samples, choose_held_out};
+use crate::train::tasks::labelled::{LabelledTask, Samples};
 use std::cmp::Reverse;
 
 /// Training rows that are used, at most. They and a pool's rows also stay within so many values,
@@ -84,7 +84,7 @@ impl LearningRows {
             numbers: quantised(&task.encoder, &samples),
             answers,
         };
-        let split = choose_held_out(&samples, &order);
+        let split = samples.marks().split(&order);
         // A handful of rows cannot be split.
         let validation = if split.held_out.is_empty() {
             &order

@@ -1,7 +1,6 @@
 //! Measuring designs: on training rows for choices, and on test rows for the record alone.
 
 use super::anneal::Pool;
-use super::calibrate;
 use super::data::{LearningRows, quantised};
 use super::numbers::{Answers, Numbers};
 use super::student::{Student, mean_loss};
@@ -10,7 +9,8 @@ use super::teaching::Teaching;
 use crate::circuit::{Head, winner};
 use crate::model::{CurvePoint, Record};
 use crate::task::{Decoder, Odds};
-use crate::train::tasks::labelled::{Guesses, LabelledTask};
+use crate::train::learners::calibrate;
+use crate::train::tasks::labelled::{Guesses, LabelledTask, accuracy_of};
 
 /// Rows of a pool on which designs are compared.
 const COMPARED_ROWS: usize = 1 << 15;
@@ -105,7 +105,7 @@ impl Examiner {
         match self.answers_on_test_rows(student) {
             TestAnswers::Classes(hard) => {
                 let guesses = Guesses { hard, soft: None };
-                record.accuracy = Some(self.task.measure(&guesses, notes));
+                record.accuracy = Some(self.task.exam().measure(&guesses, notes));
             }
             TestAnswers::Amounts(amounts) => {
                 record.error = Some(self.task.measure_amounts(&amounts, notes));
@@ -115,7 +115,7 @@ impl Examiner {
 
     fn point_of(&self, student: &Student, validation: Option<f64>) -> CurvePoint {
         let test = match self.answers_on_test_rows(student) {
-            TestAnswers::Classes(classes) => self.task.accuracy_of(&classes),
+            TestAnswers::Classes(classes) => accuracy_of(&classes, &self.task.held_out.labels),
             TestAnswers::Amounts(amounts) => self.task.rmse(&amounts),
         };
         CurvePoint {

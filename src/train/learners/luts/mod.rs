@@ -7,11 +7,11 @@
 //!    training rows, which judge them.
 //! 3. The chosen size is [annealed](anneal) in full, on all rows, with two kinds of [votes]. The
 //!    design that is nearer to the teacher is kept; or a large one is made of two halves that vote
-//!    together. Its scores are [calibrated](calibrate).
+//!    together. Its scores are [calibrated](super::calibrate).
 
 mod anneal;
 mod blend;
-mod calibrate;
+
 mod data;
 mod examiner;
 mod numbers;
@@ -82,18 +82,6 @@ pub struct LutState {
 }
 
 impl LutLearner {
-    /// Refuses settings that cannot work, before any data is read.
-    pub fn check(recipe: &ClassifierRecipe) -> Result<()> {
-        let widths = LutNetwork::NARROWEST..=WIDEST_TABLE;
-        ensure!(
-            recipe.lut.is_none_or(|width| widths.contains(&width)),
-            "a learned table has {} to {WIDEST_TABLE} inputs",
-            LutNetwork::NARROWEST
-        );
-        ensure!(recipe.luts != Some(0), "the budget must be at least 1 LUT");
-        Ok(())
-    }
-
     /// Trains the teachers.
     pub fn new(
         task: LabelledTask,

@@ -1,6 +1,6 @@
 //! A classifier's accuracy, beside the figures that keep it from flattering.
 
-use super::LabelledTask;
+use super::split::RowMarks;
 use crate::circuit::winner;
 use crate::model::Accuracy;
 use rustc_hash::FxHashSet;
@@ -13,11 +13,25 @@ pub struct Guesses {
     pub soft: Option<Vec<usize>>,
 }
 
-impl LabelledTask {
+/// The rows that a classifier learned from, and those that measure it.
+pub struct Exam<'a> {
+    pub class_names: &'a [String],
+    pub training: RowMarks,
+    pub held_out: RowMarks,
+}
+
+/// The share of `labels` that are the class in `guesses`.
+pub fn accuracy_of(guesses: &[usize], labels: &[f64]) -> f64 {
+    let pairs = guesses.iter().zip(labels);
+    let right = pairs.filter(|&(&guess, &label)| guess == label as usize);
+    right.count() as f64 / labels.len() as f64
+}
+
+impl Exam<'_> {
     /// Measures `guesses`, and says in `notes` what one share hides.
     pub fn measure(&self, guesses: &Guesses, notes: &mut Vec<String>) -> Accuracy {
         let all: Vec<usize> = (0..self.held_out.count()).collect();
-        let hard = self.accuracy_of(&guesses.hard);
+        let hard = accuracy_of(&guesses.hard, &self.held_out.labels);
         let repeated_rows = self.count_repeats(&guesses.hard, notes);
         let baseline = self.baseline(&all, hard, notes);
 
@@ -28,7 +42,7 @@ impl LabelledTask {
         }
         let soft = guesses.soft.as_ref();
         Accuracy {
-            soft: soft.map(|soft| self.accuracy_of(soft)),
+            soft: soft.map(|soft| accuracy_of(soft, &self.held_out.labels)),
             recall: self.recall(&confusion, notes),
             hard,
             worst_recall: self.worst_recall(&confusion, notes),
@@ -36,12 +50,6 @@ impl LabelledTask {
             repeated_rows,
             baseline: Some(baseline),
         }
-    }
-
-    /// The share of the held-out rows whose class is the one in `guesses`.
-    pub fn accuracy_of(&self, guesses: &[usize]) -> f64 {
-        let all: Vec<usize> = (0..self.held_out.count()).collect();
-        self.share_right(&all, |row| guesses[row])
     }
 
     /// The share of the held-out `rows` whose class `guess` gives.
@@ -52,8 +60,8 @@ impl LabelledTask {
 
     /// Says so if held-out rows have the values of training rows, and returns the others.
     pub(super) fn note_repeats(&self, notes: &mut Vec<String>) -> Vec<usize> {
-        let trained: FxHashSet<u64> = self.training.keys().into_iter().collect();
-        let keys = self.held_out.keys();
+        let trained: FxHashSet<u64> = self.training.keys.iter().copied().collect();
+        let keys = &self.held_out.keys;
         let is_fresh = |&row: &usize| !trained.contains(&keys[row]);
         let fresh: Vec<usize> = (0..keys.len()).filter(is_fresh).collect();
         let rows = keys.len();

@@ -41,7 +41,7 @@ impl LabelledTask {
             note += "; the model is NO BETTER than that";
         }
         notes.push(note);
-        self.note_repeats(notes);
+        self.exam().note_repeats(notes);
         error
     }
 }

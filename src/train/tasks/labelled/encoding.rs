@@ -40,7 +40,7 @@ impl Encoding {
         );
         Ok(match method {
             Method::Descent => Self::Comparisons(recipe.thresholds),
-            Method::Anneal => Self::Fields,
+            Method::Anneal | Method::Tables => Self::Fields,
         })
     }
 
@@ -66,6 +66,7 @@ impl Encoding {
             shape: None,
             left_out: Vec::new(),
             gives_fields: matches!(self, Self::Fields),
+            convolutions: Vec::new(),
         };
         ensure!(
             encoder.gives_fields || encoder.bits() >= 2,

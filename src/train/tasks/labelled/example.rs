@@ -33,7 +33,11 @@ impl LabelledTask {
         });
         let all = AllRows {
             features: &features,
-            samples: Samples { values, labels },
+            samples: Samples {
+                values,
+                labels,
+                groups: Vec::new(),
+            },
             amount_name: None,
             class_names: RINGS.map(String::from).into(),
         };

@@ -5,6 +5,7 @@ use crate::formats::dataset::Rows;
 use crate::formats::header::{LABELS, Labels};
 use crate::formats::words::Vocabulary;
 use crate::model::Method;
+use crate::random::hash;
 use crate::train::recipe::ClassifierRecipe;
 use rustc_hash::FxHashSet;
 
@@ -24,6 +25,21 @@ pub struct Unsettled {
     pub rows: Rows,
     /// The labels, if they are not a column of `rows`.
     pub labels: Option<Rows>,
+    /// The same for the groups, if there are any.
+    pub groups: Option<Rows>,
+    /// What reading has changed about the rows.
+    pub note: Option<String>,
+}
+
+impl Unsettled {
+    pub fn new(rows: Rows, labels: Option<Rows>) -> Self {
+        Self {
+            rows,
+            labels,
+            groups: None,
+            note: None,
+        }
+    }
 }
 
 /// A table, and where its labels are.
@@ -32,6 +48,14 @@ pub struct Labelled {
     /// A table of their own, if they are not in `rows`.
     apart: Option<Rows>,
     column: usize,
+    groups: GroupPlace,
+}
+
+/// Where the groups of a table's rows are.
+enum GroupPlace {
+    Nowhere,
+    Column(usize),
+    Apart(Box<Rows>),
 }
 
 /// A label as the table spells it, and its value if it is a number.
@@ -43,7 +67,27 @@ struct Class {
 impl Labelled {
     /// The table to learn from.
     pub fn for_training(tables: Unsettled, recipe: &ClassifierRecipe) -> Result<Self> {
-        let Unsettled { mut rows, labels } = tables;
+        let Unsettled {
+            rows,
+            labels,
+            groups,
+            ..
+        } = tables;
+        let mut table = Self::find_labels(rows, labels, recipe)?;
+        if let Some(name) = &recipe.group {
+            table.groups = GroupPlace::Column(chosen_column(&table.rows, name)?);
+        } else if let Some(groups) = groups {
+            let groups = one_for_each(&table.rows, groups, recipe, "group")?;
+            table.groups = GroupPlace::Apart(Box::new(groups));
+        }
+        Ok(table)
+    }
+
+    fn find_labels(
+        mut rows: Rows,
+        labels: Option<Rows>,
+        recipe: &ClassifierRecipe,
+    ) -> Result<Self> {
         let label = recipe.label.as_deref();
         let place = match (&labels, label) {
             (Some(_), Some(label)) => {
@@ -74,34 +118,30 @@ impl Labelled {
             rows,
             apart: None,
             column,
+            groups: GroupPlace::Nowhere,
         }
     }
 
     /// Rows whose header is settled, and a table with a label for each.
-    pub fn apart(rows: Rows, mut labels: Rows, recipe: &ClassifierRecipe) -> Result<Self> {
-        // A data frame heads its only column with 0, which looks like a label.
-        let has_one_more = labels.count == rows.count + 1;
-        let is_numbered = has_one_more && labels.text(0, 0).is_ok_and(|first| first == "0");
-        let said = recipe.header.filter(|_| !rows.is_csv());
-        let header = said.or(is_numbered.then_some(true));
-        let header = header.filter(|_| labels.is_csv());
-        labels.find_header(header, Labels::Usual).at("the labels")?;
-
-        if labels.count != rows.count || labels.width != 1 {
-            let error = error!(
-                "there are {} rows, but the labels are {} by {}",
-                rows.count, labels.count, labels.width
-            );
-            let advice =
-                "give one label for each row; if the table starts with a header of numbers, add {}";
-            return Err(error.suggest(advice, [Setting::Header.to("yes")]));
-        }
-        rows.check_in_step_with(&labels)?;
+    pub fn apart(rows: Rows, labels: Rows, recipe: &ClassifierRecipe) -> Result<Self> {
         Ok(Self {
-            rows,
-            apart: Some(labels),
-            column: 0,
+            apart: Some(one_for_each(&rows, labels, recipe, "label")?),
+            ..Self::within(rows, 0)
         })
+    }
+
+    /// For each row, a number that only the rows of its group share; or none, if there are no groups.
+    pub fn groups(&self) -> Result<Vec<u64>> {
+        let (table, column) = match &self.groups {
+            GroupPlace::Nowhere => return Ok(Vec::new()),
+            GroupPlace::Column(column) => (&self.rows, *column),
+            GroupPlace::Apart(groups) => (&**groups, 0),
+        };
+        let number = |row: usize| {
+            let name = table.text(row, column).at("the groups")?;
+            Ok(hash(&Vec::from_iter(name.bytes().map(u64::from))))
+        };
+        (0..table.count).map(number).collect()
     }
 
     /// The column of the labels, if it is one of the table's.
@@ -176,6 +216,13 @@ impl Labelled {
         if method == Method::Anneal {
             return Ok(());
         }
+        if method == Method::Tables {
+            let error = error!(
+                "the {different} different labels look like measurements, but images are sorted into classes"
+            );
+            let advice = "add {} if each number is a class; the preset `classifier` learns amounts";
+            return Err(error.suggest(advice, [Setting::Classes]));
+        }
         let error = error!(
             "{}, but its {different} different numbers look like measurements, and descent learns \
              only classes",
@@ -236,6 +283,35 @@ impl Labelled {
         };
         (0..labels.count).map(value).collect()
     }
+}
+
+/// `values` with their header settled, if they are one for each of `rows`. Each is a `what`.
+fn one_for_each(
+    rows: &Rows,
+    mut values: Rows,
+    recipe: &ClassifierRecipe,
+    what: &str,
+) -> Result<Rows> {
+    // A data frame heads its only column with 0, which looks like a value.
+    let has_one_more = values.count == rows.count + 1;
+    let is_numbered = has_one_more && values.text(0, 0).is_ok_and(|first| first == "0");
+    let said = recipe.header.filter(|_| !rows.is_csv());
+    let header = said.or(is_numbered.then_some(true));
+    let header = header.filter(|_| values.is_csv());
+    values
+        .find_header(header, Labels::Usual)
+        .at(format!("the {what}s"))?;
+
+    if values.count != rows.count || values.width != 1 {
+        let error = error!(
+            "there are {} rows, but the {what}s are {} by {}",
+            rows.count, values.count, values.width
+        );
+        let advice = "give one for each row; if the table starts with a header of numbers, add {}";
+        return Err(error.suggest(advice, [Setting::Header.to("yes")]));
+    }
+    rows.check_in_step_with(&values)?;
+    Ok(values)
 }
 
 /// The column with the header `label`, or else with that number.

@@ -5,32 +5,37 @@ mod amounts;
 mod encoding;
 mod example;
 mod features;
+mod images;
 mod labels;
 mod linear;
 mod notes;
 mod samples;
 mod scale;
+mod shapes;
 mod sources;
+mod split;
 mod test_rows;
 mod thresholds;
 
-pub use accuracy::Guesses;
-pub use samples::{Samples, choose_held_out};
+pub use accuracy::{Guesses, accuracy_of};
+pub use images::{ImageTask, Images};
+pub use samples::Samples;
 pub use sources::files;
 
-use crate::error::{Result, Setting, bail, ensure, error};
+use crate::error::{Result, bail, ensure};
 use crate::formats::columns::Input;
 use crate::model::{Design, Method};
 use crate::random;
 use crate::task::{Column, Encoder};
-use crate::train::recipe::{ClassifierRecipe, Given};
+use crate::train::recipe::ClassifierRecipe;
+use accuracy::Exam;
 use encoding::Encoding;
 use features::{Feature, read_features};
-use labels::Labelled;
+use labels::{Labelled, Unsettled};
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
-use samples::HeldOutSplit;
 use sources::Sources;
+use split::{HeldOutSplit, RowMarks};
 
 /// Sets the order of the rows apart from the seed's other uses.
 const SHUFFLE_STREAM: u64 = 1;
@@ -56,6 +61,36 @@ enum Measured {
     OnTestRows,
 }
 
+impl Measured {
+    fn given(test: &Option<Unsettled>) -> Self {
+        match test {
+            Some(_) => Self::OnTestRows,
+            None => Self::OnRowsHeldOut,
+        }
+    }
+
+    /// The rows on either side, shuffled.
+    fn split(self, rows: &RowMarks, seed: u64) -> HeldOutSplit {
+        let mut order: Vec<usize> = (0..rows.count()).collect();
+        order.shuffle(&mut random::stream(&[seed, SHUFFLE_STREAM]));
+        match self {
+            Self::OnRowsHeldOut => rows.split(&order),
+            Self::OnTestRows => HeldOutSplit {
+                training: order,
+                held_out: Vec::new(),
+            },
+        }
+    }
+
+    /// What the summary says of `split`. Test rows say so themselves, once they are read.
+    fn describe(self, rows: &RowMarks, split: &HeldOutSplit) -> Result<String> {
+        match self {
+            Self::OnRowsHeldOut => rows.describe_split(split),
+            Self::OnTestRows => Ok(String::new()),
+        }
+    }
+}
+
 /// Rows with their columns and classes, before any is held out.
 struct AllRows<'a> {
     features: &'a [Feature],
@@ -77,12 +112,8 @@ impl LabelledTask {
             !(recipe.classes && recipe.regression),
             "the labels cannot be both classes and amounts"
         );
-        let task = match Sources::of(recipe) {
+        let task = match Sources::of(recipe)? {
             Some(sources) => Self::read(sources, recipe, encoding, seed)?,
-            None if describes_data(recipe) => {
-                let error = error!("labels and test rows need data");
-                return Err(error.suggest("give it with {}", [Setting::Data]));
-            }
             None => Self::example(encoding, seed)?,
         };
         match from {
@@ -98,14 +129,18 @@ impl LabelledTask {
         seed: u64,
     ) -> Result<Self> {
         let data = &sources.training.rows;
-        let (training, test) = sources.read()?;
+        let (mut training, test) = sources.read()?;
+        let mut column_notes = Vec::from_iter(training.note.take());
         let table = data.blame(Labelled::for_training(training, recipe))?;
-        let mut column_notes = Vec::new();
-        let features = data.blame(read_features(&table, &recipe.ignore, &mut column_notes))?;
-        let measured = match test {
-            Some(_) => Measured::OnTestRows,
-            None => Measured::OnRowsHeldOut,
-        };
+        let left_out = Vec::from_iter(recipe.ignore.iter().chain(&recipe.group).cloned());
+        let features = data.blame(read_features(&table, &left_out, &mut column_notes))?;
+        let measured = Measured::given(&test);
+        ensure!(
+            measured == Measured::OnRowsHeldOut
+                || recipe.groups.is_none()
+                || encoding.method() != Method::Descent,
+            "groups have no effect on descent if there are test rows"
+        );
         let all = AllRows::of_table(
             &table,
             &features,
@@ -121,7 +156,8 @@ impl LabelledTask {
             let source = sources.test_rows();
             let samples = task.test_samples(test, &table, &features, recipe);
             task.held_out = source.blame(samples)?;
-            task.notes = vec![task.describe_test_rows(source)];
+            let counts = [&task.training, &task.held_out].map(Samples::count);
+            task.notes = vec![notes::describe_test_rows(source, counts)];
             column_notes.extend(
                 task.encoder
                     .describe_gaps(&task.held_out.values, "test rows"),
@@ -139,14 +175,12 @@ impl LabelledTask {
         Ok(task)
     }
 
-    fn describe_test_rows<T>(&self, source: &Given<T>) -> String {
-        let name = match source.path() {
-            Some(path) => path.file_name().unwrap_or_default().display().to_string(),
-            None => "the test rows".into(),
-        };
-        let trained = self.training.count();
-        let tested = self.held_out.count();
-        format!("trained on {trained} rows; tested on {tested} of {name}")
+    pub fn exam(&self) -> Exam<'_> {
+        Exam {
+            class_names: &self.class_names,
+            training: self.training.marks(),
+            held_out: self.held_out.marks(),
+        }
     }
 
     /// Lets the encoder remember the shape of `table`, and the columns that are no `features`.
@@ -201,11 +235,9 @@ impl<'a> AllRows<'a> {
         let mut samples = Samples {
             values: table.rows.raw_values(&inputs, &columns)?,
             labels: table.values(&class_names)?,
+            groups: table.groups()?,
         };
-        let unlabelled = samples.drop_unlabelled();
-        if unlabelled > 0 {
-            notes.push(format!("{unlabelled} rows have no label, and are left out"));
-        }
+        notes.extend(notes::describe_unlabelled(samples.drop_unlabelled()));
         Ok(Self {
             features,
             samples,
@@ -216,15 +248,9 @@ impl<'a> AllRows<'a> {
 
     /// Holds rows out, with equal rows on one side, and fits the encoder to the rest.
     fn split(self, measured: Measured, encoding: Encoding, seed: u64) -> Result<LabelledTask> {
-        let mut order: Vec<usize> = (0..self.samples.count()).collect();
-        order.shuffle(&mut random::stream(&[seed, SHUFFLE_STREAM]));
-        let split = match measured {
-            Measured::OnRowsHeldOut => choose_held_out(&self.samples, &order),
-            Measured::OnTestRows => HeldOutSplit {
-                training: order,
-                held_out: Vec::new(),
-            },
-        };
+        let marks = self.samples.marks();
+        let split = measured.split(&marks, seed);
+        let note = measured.describe(&marks, &split)?;
         let mut training = self.samples.pick(&split.training);
         let mut held_out = self.samples.pick(&split.held_out);
 
@@ -235,14 +261,7 @@ impl<'a> AllRows<'a> {
         training.renumber(&categories, &encoder);
         held_out.renumber(&categories, &encoder);
 
-        let trained = training.count();
-        let tested = held_out.count();
-        let mut note = format!("trained on {trained} rows; tested on {tested} held out");
-        if measured == Measured::OnRowsHeldOut && tested == 0 {
-            note = format!(
-                "trained and tested on the same {trained} rows, as too few of them differ to hold \
-                 any out"
-            );
+        if measured == Measured::OnRowsHeldOut && held_out.count() == 0 {
             held_out = training.clone();
         }
         Ok(LabelledTask {
@@ -254,18 +273,6 @@ impl<'a> AllRows<'a> {
             notes: vec![note],
         })
     }
-}
-
-/// Whether the recipe has settings that only make sense with data.
-fn describes_data(recipe: &ClassifierRecipe) -> bool {
-    recipe.label.is_some()
-        || recipe.labels.is_some()
-        || recipe.header.is_some()
-        || recipe.classes
-        || recipe.regression
-        || !recipe.ignore.is_empty()
-        || recipe.test.is_some()
-        || recipe.test_labels.is_some()
 }
 
 fn have_same_columns(one: &Encoder, other: &Encoder) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::formats::words::Vocabulary;
 use crate::task::Encoder;
+use crate::train::recipe::Given;
 
 /// Classes or columns that a note names.
 const LISTED_CLASSES: usize = 12;
@@ -41,4 +42,17 @@ fn listed(names: &[String]) -> String {
         listed.push("…".into());
     }
     listed.join(", ")
+}
+
+/// Says how many rows were `trained` on, and how many of `source` were `tested`.
+pub fn describe_test_rows<T>(source: &Given<T>, [trained, tested]: [usize; 2]) -> String {
+    let name = match source.path() {
+        Some(path) => path.file_name().unwrap_or_default().display().to_string(),
+        None => "the test rows".into(),
+    };
+    format!("trained on {trained} rows; tested on {tested} of {name}")
+}
+
+pub fn describe_unlabelled(rows: usize) -> Option<String> {
+    (rows > 0).then(|| format!("{rows} rows have no label, and are left out"))
 }

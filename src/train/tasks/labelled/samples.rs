@@ -1,27 +1,19 @@
-//! Rows of raw values with their labels, and which of them are held out.
+//! Rows of raw values with their labels.
 
+use super::split::{RowMarks, picked};
 use crate::random::hash;
 use crate::task::Encoder;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::iter::repeat_n;
-
-/// One row in this many is held out.
-const HELD_OUT_ONE_IN: usize = 5;
-/// With fewer different rows, holding one out would hide much of the function from training.
-const FEWEST_ROWS_TO_SPLIT: usize = 10;
 
 /// Raw values in row-major order, and each row's label: the number of its class, or its amount.
 #[derive(Clone, Default)]
 pub struct Samples {
     pub values: Vec<f64>,
     pub labels: Vec<f64>,
-}
-
-/// Row numbers on either side.
-pub struct HeldOutSplit {
-    pub training: Vec<usize>,
-    pub held_out: Vec<usize>,
+    /// A number that only related rows share. It is empty unless the rows have groups.
+    pub groups: Vec<u64>,
 }
 
 impl Samples {
@@ -42,6 +34,9 @@ impl Samples {
             .iter()
             .flat_map(|label| repeat_n(!label.is_nan(), width));
         self.values.retain(|_| is_kept.next() == Some(true));
+        let mut labels = self.labels.iter();
+        self.groups
+            .retain(|_| labels.next().is_some_and(|label| !label.is_nan()));
         self.labels.retain(|label| !label.is_nan());
         rows - self.count()
     }
@@ -56,14 +51,20 @@ impl Samples {
     }
 
     pub fn pick(&self, rows: &[usize]) -> Self {
-        let mut picked = Self {
-            values: Vec::with_capacity(rows.len() * self.width()),
-            labels: rows.iter().map(|&row| self.labels[row]).collect(),
-        };
-        for &row in rows {
-            picked.values.extend(self.row(row));
+        let values: Vec<&[f64]> = rows.iter().map(|&row| self.row(row)).collect();
+        Self {
+            values: values.concat(),
+            labels: picked(&self.labels, rows),
+            groups: picked(&self.groups, rows),
         }
-        picked
+    }
+
+    pub fn marks(&self) -> RowMarks {
+        RowMarks {
+            labels: self.labels.clone(),
+            keys: self.keys(),
+            groups: self.groups.clone(),
+        }
     }
 
     /// For each row, a number that only rows of equal values share.
@@ -89,42 +90,4 @@ impl Samples {
             }
         }
     }
-}
-
-/// The rows to hold out and those to train on, each in `order`.
-///
-/// Every fifth of the different rows of each class is held out, with its copies. No seed takes
-/// part, so that a model which trains on from another is not tested on that one's training rows.
-pub fn choose_held_out(all: &Samples, order: &[usize]) -> HeldOutSplit {
-    let keys = all.keys();
-    let mut groups: FxHashMap<u64, EqualRows> = FxHashMap::default();
-    for (&key, &label) in keys.iter().zip(&all.labels) {
-        let group = groups.entry(key).or_insert(EqualRows {
-            label,
-            key,
-            copies: 0,
-        });
-        group.label = group.label.min(label);
-        group.copies += 1;
-    }
-    let mut groups: Vec<EqualRows> = groups.into_values().collect();
-    groups.retain(|group| group.copies <= keys.len() / HELD_OUT_ONE_IN);
-    if groups.len() < FEWEST_ROWS_TO_SPLIT {
-        groups.clear();
-    }
-    groups.sort_unstable_by(|a, b| a.label.total_cmp(&b.label).then(a.key.cmp(&b.key)));
-    let from_first_held = groups.iter().skip(HELD_OUT_ONE_IN / 2);
-    let held_groups = from_first_held.step_by(HELD_OUT_ONE_IN);
-    let held_keys: FxHashSet<u64> = held_groups.map(|group| group.key).collect();
-    let is_held_out = |&&row: &&usize| held_keys.contains(&keys[row]);
-    let (held_out, training) = order.iter().partition(is_held_out);
-    HeldOutSplit { training, held_out }
-}
-
-/// Rows with equal values.
-struct EqualRows {
-    /// The least of their labels.
-    label: f64,
-    key: u64,
-    copies: usize,
 }

@@ -17,7 +17,9 @@ impl LabelledTask {
         features: &[Feature],
         recipe: &ClassifierRecipe,
     ) -> Result<Samples> {
-        let Unsettled { mut rows, labels } = test;
+        let Unsettled {
+            mut rows, labels, ..
+        } = test;
         let holds_labels = labels.is_none();
         ensure!(!holds_labels || rows.width != features.len(), no_labels());
 
@@ -52,7 +54,11 @@ impl LabelledTask {
             }
         };
         let labels = test.values(&self.class_names)?;
-        let mut samples = Samples { values, labels };
+        let mut samples = Samples {
+            values,
+            labels,
+            groups: Vec::new(),
+        };
         samples.drop_unlabelled();
         ensure!(samples.count() > 0, no_labels());
         Ok(samples)

@@ -64,17 +64,21 @@ pub fn corrected(odds: &Odds, factor: f64, weights: &[f32]) -> Odds {
     }
 }
 
+/// The cross-entropy, over all rows, of these `classes` for these `scores`.
+pub fn surprise(odds: &Odds, scores: &[Vec<i32>], classes: &[usize]) -> f64 {
+    let of_row =
+        |(scores, &class): (&Vec<i32>, &usize)| -(odds.probabilities(scores)[class] + TINY).ln();
+    scores.iter().zip(classes).map(of_row).sum()
+}
+
 /// The factor under which rows with these `scores` most likely have these `classes`.
 pub fn best_factor(odds: &Odds, weights: &[f32], scores: &[Vec<i32>], classes: &[usize]) -> f64 {
-    let surprise = |factor: f64| {
+    let penalised = |factor: f64| {
         let odds = corrected(odds, factor, weights);
-        let of_row = |(scores, &class): (&Vec<i32>, &usize)| {
-            -(odds.probabilities(scores)[class] + TINY).ln()
-        };
-        scores.iter().zip(classes).map(of_row).sum::<f64>() + DOUBT * factor.ln().powi(2)
+        surprise(&odds, scores, classes) + DOUBT * factor.ln().powi(2)
     };
     let factors = (0..TRIED_FACTORS).map(|step| LEAST_FACTOR * FACTOR_RATIO.powi(step));
-    let rated = factors.map(|factor| (surprise(factor), factor));
+    let rated = factors.map(|factor| (penalised(factor), factor));
     rated
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(1.0, |(_, factor)| factor)

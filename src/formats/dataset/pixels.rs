@@ -1,0 +1,164 @@
+//! An array of images, without a copy of it as floats.
+
+use super::rows::{Cells, Rows};
+use crate::error::{Result, bail, error};
+use crate::lanes::convolve::MapSize;
+use crate::task::Field;
+use rayon::prelude::*;
+use std::hash::BuildHasher;
+
+/// Channels of an image, at most; and the most that are usual.
+const MOST_CHANNELS: usize = 16;
+const RGBA: usize = 4;
+/// Values that one thread takes at a time.
+const JOB_VALUES: usize = 1 << 16;
+
+/// What some values are like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ValueSpan {
+    pub least: f64,
+    pub greatest: f64,
+    pub are_whole: bool,
+}
+
+impl ValueSpan {
+    /// That of no values.
+    pub const EMPTY: Self = Self {
+        least: f64::INFINITY,
+        greatest: f64::NEG_INFINITY,
+        are_whole: true,
+    };
+
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self {
+            least: bytes.iter().copied().fold(u8::MAX, u8::min).into(),
+            greatest: bytes.iter().copied().fold(0, u8::max).into(),
+            are_whole: true,
+        }
+    }
+
+    fn of_number(&number: &f64) -> Self {
+        Self {
+            least: number,
+            greatest: number,
+            are_whole: number.fract() == 0.0,
+        }
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            least: self.least.min(other.least),
+            greatest: self.greatest.max(other.greatest),
+            are_whole: self.are_whole && other.are_whole,
+        }
+    }
+}
+
+/// The values of an array of numbers, row after row.
+pub struct PixelRows {
+    values: PixelValues,
+    width: usize,
+}
+
+enum PixelValues {
+    Bytes(Vec<u8>),
+    Numbers(Vec<f64>),
+}
+
+impl Rows {
+    /// The extent of a row, if it is an image.
+    pub(crate) fn image_size(&self) -> Result<MapSize> {
+        let [height, width, channels] = match self.shape.as_deref() {
+            Some(&[height, width]) => [height, width, 1],
+            Some(&[height, width, channels]) => [height, width, channels],
+            _ => {
+                let error = error!("the rows are no images, as they have no height and width");
+                let advice = "give an array shaped (S, H, W) or (S, H, W, C), or a folder of PNG \
+                              files; the preset `classifier` learns from tables";
+                return Err(error.with_help(advice));
+            }
+        };
+        if channels > MOST_CHANNELS || (height <= RGBA && channels > RGBA) {
+            let error = error!(
+                "an image has the shape ({height}, {width}, {channels}), but its last axis must \
+                 hold the channels, which are {MOST_CHANNELS} at most"
+            );
+            return Err(error.with_help("move the channels last, as x.transpose(0, 2, 3, 1) does"));
+        }
+        Ok(MapSize {
+            height,
+            width,
+            channels,
+        })
+    }
+
+    /// Its values, if it came from an array of numbers.
+    pub(crate) fn into_pixels(self) -> Result<PixelRows> {
+        let width = self.width;
+        let values = match self.into_cells() {
+            Cells::Bytes(bytes) => PixelValues::Bytes(bytes),
+            Cells::Numbers(numbers) => PixelValues::Numbers(numbers),
+            _ => bail!("the images are not an array of numbers"),
+        };
+        Ok(PixelRows { values, width })
+    }
+}
+
+impl PixelRows {
+    /// For each row, a number that only rows of equal values share.
+    pub fn keys(&self) -> Vec<u64> {
+        match &self.values {
+            PixelValues::Bytes(bytes) => keys_of(bytes, self.width),
+            PixelValues::Numbers(numbers) => {
+                keys_of(bytemuck::cast_slice(numbers), self.width * size_of::<f64>())
+            }
+        }
+    }
+
+    /// The span of some `rows`.
+    pub fn span(&self, rows: impl IntoParallelIterator<Item = usize>) -> ValueSpan {
+        let of_row = |row: usize| {
+            let range = row * self.width..(row + 1) * self.width;
+            match &self.values {
+                PixelValues::Bytes(bytes) => ValueSpan::of_bytes(&bytes[range]),
+                PixelValues::Numbers(numbers) => {
+                    let each = numbers[range].iter().map(ValueSpan::of_number);
+                    each.fold(ValueSpan::EMPTY, ValueSpan::joined)
+                }
+            }
+        };
+        let spans = rows.into_par_iter().map(of_row);
+        spans.reduce(|| ValueSpan::EMPTY, ValueSpan::joined)
+    }
+
+    /// Each value as a number of `field`, which must fit a byte.
+    pub fn into_numbers(self, field: Field) -> Vec<u8> {
+        match self.values {
+            PixelValues::Bytes(mut bytes) => {
+                let jobs = bytes.par_chunks_mut(JOB_VALUES);
+                jobs.for_each(|bytes| quantise_bytes(bytes, field));
+                bytes
+            }
+            PixelValues::Numbers(numbers) => {
+                let each = numbers.par_iter().with_min_len(JOB_VALUES);
+                each.map(|&value| field.number(value) as u8).collect()
+            }
+        }
+    }
+}
+
+/// Turns each of `bytes` into its number in `field`.
+pub fn quantise_bytes(bytes: &mut [u8], field: Field) {
+    let numbers: [u8; 256] = std::array::from_fn(|byte| field.number(byte as f64) as u8);
+    if !numbers.into_iter().eq(0..=u8::MAX) {
+        for byte in bytes {
+            *byte = numbers[usize::from(*byte)];
+        }
+    }
+}
+
+/// A hash of each row of `width` bytes.
+pub fn keys_of(bytes: &[u8], width: usize) -> Vec<u64> {
+    let hash = |row: &[u8]| crate::random::hash(&[rustc_hash::FxBuildHasher.hash_one(row)]);
+    bytes.par_chunks(width).map(hash).collect()
+}

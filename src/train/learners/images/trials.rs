@@ -1,0 +1,104 @@
+//! Choosing augmentations by short trials.
+//!
+//! Each kind is added in turn, and stays if the loss on validation images falls. Then the strength
+//! grows while that falls further. A trial has few tables and few steps, and would never overfit all
+//! the images, so that no augmentation could help it. It therefore learns from few images too.
+
+use super::warp::Variation;
+use crate::train::recipe::{Augmentation, Augmentations};
+use serde::{Deserialize, Serialize};
+
+/// The strength at which kinds are tried, and then the others.
+const STRENGTHS: [f32; 3] = [1.0, 1.7, 2.5];
+
+/// What a trial showed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TrialResult {
+    pub variation: Variation,
+    /// The mean cross-entropy of the validation images, once it is calibrated.
+    pub loss: f64,
+    /// The factor on the logits that calibrates it.
+    pub factor: f64,
+}
+
+/// The trials so far.
+#[derive(Serialize, Deserialize)]
+pub struct Trials {
+    /// The kinds that are still to try, the next one last.
+    untried: Vec<Augmentation>,
+    pub best: Option<TrialResult>,
+    pub done: usize,
+}
+
+impl Trials {
+    /// The trials, and the variation of the first. If the kinds are `given`, only their strength is
+    /// sought.
+    pub fn start(given: Option<&Augmentations>) -> (Self, Variation) {
+        let untried = Augmentation::ALL
+            .into_iter()
+            .rev()
+            .filter(|_| given.is_none());
+        let trials = Self {
+            untried: untried.collect(),
+            best: None,
+            done: 0,
+        };
+        let first = Variation {
+            kinds: given.cloned().unwrap_or_default(),
+            strength: STRENGTHS[0],
+        };
+        (trials, first)
+    }
+
+    /// Takes the `result` of a trial, and returns the variation of the next if there is one.
+    pub fn after(&mut self, result: TrialResult) -> Option<Variation> {
+        self.done += 1;
+        let tried_strength = result.variation.strength;
+        let best = match self.best.take() {
+            Some(best) if best.loss <= result.loss => best,
+            _ => result,
+        };
+        let mut next = self.best.insert(best).variation.clone();
+        if let Some(kind) = self.untried.pop() {
+            next.kinds.0.push(kind);
+            return Some(next);
+        }
+        let can_grow = next.has_amounts() && next.strength == tried_strength;
+        next.strength = STRENGTHS
+            .into_iter()
+            .find(|&strength| strength > tried_strength)?;
+        can_grow.then_some(next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The choice, if shifts help, most at the middle strength, and all else does harm.
+    fn choice(given: Option<&str>) -> (String, f32, usize) {
+        let given = given.map(|kinds| kinds.parse().unwrap());
+        let (mut trials, first) = Trials::start(given.as_ref());
+        let mut next = Some(first);
+        while let Some(variation) = next {
+            let worth = |kind: &Augmentation| match kind {
+                Augmentation::Shift => f64::from((variation.strength - STRENGTHS[1]).abs()) - 1.0,
+                _ => 1.0,
+            };
+            next = trials.after(TrialResult {
+                loss: variation.kinds.0.iter().map(worth).sum(),
+                factor: 1.0,
+                variation,
+            });
+        }
+        let best = trials.best.unwrap().variation;
+        (best.kinds.to_string(), best.strength, trials.done)
+    }
+
+    #[test]
+    fn only_what_helps_is_kept_unless_it_is_asked_for() {
+        assert_eq!(choice(None), ("shift".into(), STRENGTHS[1], 9));
+        assert_eq!(choice(Some("vflip")), ("vflip".into(), STRENGTHS[0], 1));
+        assert_eq!(choice(Some("scale")), ("scale".into(), STRENGTHS[0], 2));
+    }
+}
