@@ -8,6 +8,7 @@ module ${prefix}${top}_tb;
 
     // The words in which a vector's input goes in.
     localparam WORDS = ${row_words}, WORD_BITS = INPUT_BITS / WORDS;
+    localparam STALE_WORDS = 7 + WORDS * 3 / 4;
 
     reg [INPUT_BITS-1:0] given[0:VECTORS-1];
     reg [WORD_BITS-1:0] in = 0;
@@ -45,7 +46,7 @@ module ${prefix}${top}_tb;
 % endfor
         // Some words are left in the pipeline for the reset to clear.
         {reset, in_valid, in} = {2'b01, given[0][WORD_BITS-1:0]};
-        repeat (12 + 2 * WORDS - WORDS / 4 * 2) #1 clk = !clk;
+        repeat (2 * STALE_WORDS) #1 clk = !clk;
         {reset, in_valid} = 2'b10;
         repeat (2) #1 clk = !clk;
         if (in_ready !== 1'b0 || out_valid !== 1'b0) begin

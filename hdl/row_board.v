@@ -5,6 +5,7 @@
 //
 % if row_words > 1
 // An image is a word of in_data for each of its ${row_words} pixels, in whole bytes each.
+// The model pauses for ${pause} clocks after an image, so CLOCKS_PER_BIT must be above a twentieth of that.
 % endif
 // The next "C" need not wait for the answer. A row that pauses for 2^PATIENCE clocks is given up.
 module ${prefix}board #(

@@ -5,7 +5,7 @@ use crate::error::{Result, ensure};
 use crate::map::Digits;
 use crate::prove::random_patterns;
 use crate::random;
-use crate::task::{Encoder, Task};
+use crate::task::Task;
 use serde_json::json;
 
 /// The protocol gives a row's length in two bytes, and an answer must take no longer than a
@@ -52,10 +52,8 @@ impl RowLink {
             Some(encoder) => encoder.fields().iter().map(|field| field.bits()).sum(),
             None => network.inputs.len(),
         };
-        let shapes = task.encoder.iter().flat_map(Encoder::convolution_shapes);
-        let pixels = shapes
-            .map(|shape| shape.source.height * shape.source.width)
-            .next();
+        let image = task.convolution_shapes().first().map(|first| first.source);
+        let pixels = image.map(|image| image.height * image.width);
         Self {
             row_bits,
             words: pixels.unwrap_or(1),

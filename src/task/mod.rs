@@ -30,6 +30,7 @@ pub use start::Start;
 use crate::circuit::{Automaton, Ports, Space};
 use crate::error::{Result, Setting, ensure, error};
 use crate::grid::{Allocation, Boundary, Chance, Codec, Graph, Palette, Size, States};
+use crate::lanes::convolve::ConvolutionShape;
 use serde::{Deserialize, Serialize};
 
 /// Travels with a model or circuit, and supplies the defaults of the commands that use it.
@@ -78,6 +79,20 @@ impl Task {
     pub fn visible(&self) -> Option<usize> {
         let of_answer = self.computation.as_ref().map(Computation::answer_channels);
         of_answer.or(self.target.as_ref().map(|target| target.channels))
+    }
+
+    /// What an image passes through before the circuit, if anything.
+    pub fn convolutions(&self) -> &[Convolution] {
+        self.encoder
+            .as_ref()
+            .map_or(&[], |encoder| &encoder.convolutions)
+    }
+
+    /// The sizes of each of those.
+    pub(crate) fn convolution_shapes(&self) -> Vec<ConvolutionShape> {
+        self.encoder
+            .as_ref()
+            .map_or(Vec::new(), Encoder::convolution_shapes)
     }
 
     /// The state at power-on of a grid of `size`. A computation's example is for its own size only.

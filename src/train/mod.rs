@@ -65,15 +65,6 @@ use learners::{eca, observe};
 use options::Deadline;
 use tasks::labelled::{ImageTask, LabelledTask};
 
-pub(crate) fn knob(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars()
-                .filter_map(|(k, v)| Some((k, v.parse().ok()?)))
-                .collect()
-        });
-    ALL.get(name).copied().unwrap_or(usual)
-}
 use tasks::picture::PictureTask;
 
 /// Trains a model. Its record says whether it reached the recipe's goal.

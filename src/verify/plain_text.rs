@@ -8,7 +8,6 @@ use super::outcome::Outcome;
 use super::verilog_text::ordered;
 use crate::circuit::{Circuit, Lit, Logic, Table, Tables, Truth, WIDEST_TABLE};
 use crate::emit::plain::RowProgram;
-use crate::emit::verilog::convolutions::convolutions_of;
 use crate::error::{Result, bail, ensure, error};
 use crate::formats::verilog;
 use crate::model::Design;
@@ -18,7 +17,7 @@ pub fn prove(text: &str, source: &Design) -> Result<Outcome> {
     if circuit.ports().automaton().is_ok() {
         return same_logic(circuit.logic(), &gates(text, circuit)?, circuit.ports());
     }
-    for (number, convolution) in (1..).zip(convolutions_of(&source.task)) {
+    for (number, convolution) in (1..).zip(source.task.convolutions()) {
         let wanted = convolution.tables.tables().to_logic();
         let found = tables(text, &format!("_{number}"), wanted.inputs())?;
         match same_logic(&wanted, &found, convolution.rule().0.ports())? {

@@ -1,7 +1,7 @@
 //! Classifiers of images, from their files to their hardware.
 
 use crate::common::*;
-use image::{GrayImage, Rgba, RgbaImage};
+use image::{GrayImage, ImageBuffer, Luma, Rgba, RgbaImage};
 use serde_json::Value;
 
 const SIDE: usize = 8;
@@ -138,6 +138,11 @@ fn every_form_of_the_same_images_gives_the_same_scores() {
     );
     let words = String::from_iter(pixels.iter().map(|pixel| format!("{pixel:02x}\n")));
     assert_eq!(folder.text("pixels.hex"), words);
+    folder.write_array("none.npy", &[0, SIDE, SIDE], &[]);
+    assert_eq!(
+        folder.run("predict m.json --inputs none.npy -o found.npy")["rows"],
+        0
+    );
     folder.write_array(
         "dim.npy",
         &[2, SIDE, SIDE],
@@ -201,6 +206,27 @@ fn folders_name_the_classes_the_test_images_and_the_groups() {
     folder.refuses("train images --data people -o m.json", "broken.png");
     folder.write("parts/val/left/photo.JPG", "");
     folder.refuses("train images --data parts -o m.json", "photo.JPG");
+}
+
+#[test]
+fn twelve_bits_in_sixteen_keep_their_depth() {
+    let folder = Folder::new();
+    for number in 0..40_u16 {
+        std::fs::create_dir_all(folder.path(&format!("scans/{}", number % 2))).unwrap();
+        // The classes differ by less than one level of a byte.
+        let level = |x, _| {
+            Luma([if x == 0 {
+                4095 - number
+            } else {
+                2000 + 100 * (number % 2)
+            }])
+        };
+        let scan = ImageBuffer::from_fn(4, 4, level);
+        scan.save(folder.path(&format!("scans/{}/{number}.png", number % 2)))
+            .unwrap();
+    }
+    let summary = folder.run(&format!("train images --data scans {QUICK} -o m.json"));
+    assert_eq!(summary["accuracy"]["hard"], 1.0);
 }
 
 #[test]
@@ -286,6 +312,10 @@ fn a_stopped_run_fits_its_budget_and_resumes_to_the_same_model() {
     let train = "train images --luts 200 --iterations 100";
     let stopped = folder.exits(1, &format!("{train} --time-limit 0 -o m.json"));
     assert!(stopped["luts"].as_u64().unwrap() <= 200, "{stopped}");
+    assert!(
+        stopped["accuracy"]["hard"].as_f64().unwrap() > 0.5,
+        "{stopped}"
+    );
     assert!(folder.path("m.json.checkpoint").exists());
     folder.run(&format!("{train} --resume -o m.json"));
     folder.run(&format!("{train} -o whole.json"));

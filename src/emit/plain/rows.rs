@@ -4,7 +4,6 @@ use crate::circuit::{Head, Lit, Logic, Network, Score, Table, Tables, WIDEST_TAB
 use crate::emit::comparators::comparators;
 use crate::emit::interface::interface;
 use crate::emit::rust::raw;
-use crate::emit::verilog::convolutions::convolutions_of;
 use crate::error::Result;
 use crate::map::Target;
 use crate::model::Design;
@@ -64,7 +63,7 @@ impl<'a> RowProgram<'a> {
         let tables = table_list(&self.tables);
         let signals = self.tables.nodes() + 1;
         let convolutions = self.convolutions();
-        let windows = convolutions_of(self.task).iter();
+        let windows = self.task.convolutions().iter();
         let window_signals = windows
             .map(|own| own.tables.tables().nodes() + 1)
             .max()
@@ -101,14 +100,10 @@ impl<'a> RowProgram<'a> {
 
     /// The maps that convolutions read follow each other, from the bits of the fields on.
     fn convolutions(&self) -> Vec<Value> {
-        let shapes = self
-            .task
-            .encoder
-            .iter()
-            .flat_map(Encoder::convolution_shapes);
+        let shapes = self.task.convolution_shapes();
         let mut convolutions = Vec::new();
         let mut end = 0;
-        for (convolution, shape) in convolutions_of(self.task).iter().zip(shapes) {
+        for (convolution, shape) in self.task.convolutions().iter().zip(shapes) {
             let tables = convolution.tables.tables();
             let channels = tables.outputs.iter().enumerate();
             let mut votes =

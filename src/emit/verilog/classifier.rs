@@ -3,7 +3,7 @@
 //! Slices have one port a bit: simulators pass a whole vector on whenever one of its bits changes.
 
 use super::assign::assignments;
-use super::convolutions::clocks_an_image;
+use super::convolutions::pause_after_image;
 use super::pipeline::{Pipeline, PipelineSlice};
 use super::plan::Plan;
 use super::template::{HdlFile, hdl};
@@ -55,7 +55,7 @@ pub fn link_values(network: &Network, task: &Task) -> Value {
         input_bits => link.row_bits,
         word_bits => link.word_bits(),
         row_words => link.words,
-        pause => clocks_an_image(task).map_or(0, |clocks| clocks - link.words),
+        pause => pause_after_image(task).unwrap_or(0),
         class_bits => link.answer_bits,
         data_bits => network.head.names().len() * result_bits(&network.head),
 

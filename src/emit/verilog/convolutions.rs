@@ -17,20 +17,13 @@ use crate::error::Result;
 use crate::grid::{Boundary, Size};
 use crate::lanes::convolve::MapSize;
 use crate::map::{Digits, Tape, Target, head_tables};
-use crate::task::{Convolution, Sliding, Task};
+use crate::task::{Sliding, Task};
 use minijinja::context;
 
 /// Tables of a stream and its pool that count cells and move words, whatever the channels.
 const CONTROL_LUTS: usize = 70;
 /// Tables for each bit of a word that leaves: in the stream's queue, and in the pool.
 const LUTS_A_CHANNEL: usize = 3;
-
-/// The convolutions of `task`.
-pub fn convolutions_of(task: &Task) -> &[Convolution] {
-    task.encoder
-        .as_ref()
-        .map_or(&[], |encoder| &encoder.convolutions)
-}
 
 /// One convolution as the stream of an automaton.
 pub struct ConvolutionStream {
@@ -41,12 +34,9 @@ pub struct ConvolutionStream {
 
 /// The stream of each convolution of `task`, within the design of `plan`.
 pub fn streams(task: &Task, plan: &Plan) -> Vec<ConvolutionStream> {
-    let shapes = task
-        .encoder
-        .iter()
-        .flat_map(|encoder| encoder.convolution_shapes());
+    let shapes = task.convolution_shapes();
     let mut streams = Vec::new();
-    for (convolution, shape) in convolutions_of(task).iter().zip(shapes) {
+    for (convolution, shape) in task.convolutions().iter().zip(shapes) {
         let (circuit, tables) = convolution.rule();
         let plan = Plan {
             prefix: format!("{}convolution{}_", plan.prefix, streams.len() + 1),
@@ -77,7 +67,7 @@ fn stream_plan(source: MapSize) -> Plan {
 
 /// The plan and the task of the classifier that reads the circuit's own inputs.
 pub fn voting_part(task: &Task, plan: &Plan) -> (Task, Plan) {
-    if convolutions_of(task).is_empty() {
+    if task.convolutions().is_empty() {
         return (task.clone(), plan.clone());
     }
     let task = Task {
@@ -98,11 +88,7 @@ pub fn modules(
     plan: &Plan,
     target: Target,
 ) -> Result<Vec<HdlFile>> {
-    let shapes = Vec::from_iter(
-        task.encoder
-            .iter()
-            .flat_map(|encoder| encoder.convolution_shapes()),
-    );
+    let shapes = task.convolution_shapes();
     let (Some(first), Some(last)) = (shapes.first(), shapes.last()) else {
         return Ok(Vec::new());
     };
@@ -152,6 +138,12 @@ pub fn modules(
     Ok(files)
 }
 
+/// Clocks for which the input pauses after an image, if `task` has convolutions.
+pub fn pause_after_image(task: &Task) -> Option<usize> {
+    let image = task.convolution_shapes().first()?.source;
+    Some(clocks_an_image(task)? - image.height * image.width)
+}
+
 /// Clocks from one image to the next, if `task` has convolutions. Each stream pauses after an image,
 /// and the slowest sets the pace.
 pub fn clocks_an_image(task: &Task) -> Option<usize> {
@@ -184,12 +176,9 @@ pub fn stream_luts(source: MapSize, sliding: Sliding, tables: usize, width: usiz
 
 /// The tables before the votes, as [`stream_luts`] counts them.
 pub fn convolution_luts(task: &Task) -> usize {
-    let shapes = task
-        .encoder
-        .iter()
-        .flat_map(|encoder| encoder.convolution_shapes());
+    let shapes = task.convolution_shapes();
     let mut luts = 0;
-    for (convolution, shape) in convolutions_of(task).iter().zip(shapes) {
+    for (convolution, shape) in task.convolutions().iter().zip(shapes) {
         luts += convolution.tables.tables().tables.len();
         let read = MapSize {
             channels: convolution.channels_read().len(),

@@ -1,7 +1,8 @@
 //! The plans that cannot be built.
 
+use super::convolutions::pause_after_image;
 use super::plan::{Architecture, Plan, Updates, WIDEST_VECTOR};
-use crate::circuit::{Automaton, LutNetwork, Ports, Space};
+use crate::circuit::{Automaton, LutNetwork, Network, Ports, Space};
 use crate::error::{Result, Setting, ensure, error};
 use crate::grid::{Boundary, Chance, Graph, Size};
 use crate::link::RowLink;
@@ -19,13 +20,26 @@ const WIDEST_LUT: usize = 6;
 /// The serial protocol gives a side in two bytes.
 const LONGEST_BOARD_SIDE: usize = u16::MAX as usize;
 
+/// The clocks of two bytes on a board's serial link. A pixel can wait so long before the next is there.
+const LONGEST_PAUSE: usize = 2 * 10 * 104;
+
+fn check_link(network: &Network, task: &Task) -> Result<()> {
+    let pause = pause_after_image(task).unwrap_or(0);
+    ensure!(
+        pause <= LONGEST_PAUSE,
+        Limit,
+        "the design pauses for {pause} clocks after an image, but a serial link allows {LONGEST_PAUSE}"
+    );
+    RowLink::of(network, task).check()
+}
+
 impl Plan {
     /// Refuses choices that cannot be built.
     pub fn check(&self, ports: &Ports, task: &Task) -> Result<()> {
         self.check_for_any_circuit()?;
         let automaton = match ports {
             Ports::Automaton(automaton) => automaton,
-            Ports::Network(network) if self.board => return RowLink::of(network, task).check(),
+            Ports::Network(network) if self.board => return check_link(network, task),
             Ports::Network(_) => return Ok(()),
         };
         if automaton.space == Space::Graph {

@@ -121,6 +121,9 @@ impl<'a> RowReader<'a> {
 
     /// Refuses images whose values have this `span`, if that is on another scale than in training.
     pub fn check_span(&self, encoder: &Encoder, span: ValueSpan) -> Result<()> {
+        if span == ValueSpan::EMPTY {
+            return Ok(());
+        }
         self.check_range(encoder, &[span.least, span.greatest])
     }
 

@@ -8,8 +8,8 @@ use crate::formats::picture::DecodedPng;
 use crate::grid::Size;
 use crate::lanes::convolve::MapSize;
 use crate::limits;
-use image::RgbImage;
 use image::imageops::{self, FilterType};
+use image::{ImageBuffer, Rgb};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -26,6 +26,8 @@ const OTHER_PICTURES: [&str; 7] = ["jpg", "jpeg", "bmp", "gif", "tif", "tiff", "
 /// With fewer different names, inner folders are no groups but only a way of filing.
 const FEWEST_GROUPS: usize = 3;
 const RGB: usize = 3;
+/// Pictures are read with 16 bits. So many of their levels make one of a byte's.
+const LEVELS_A_STEP: u16 = u16::MAX / u8::MAX as u16;
 
 /// What pictures are made into.
 #[derive(Clone, Copy)]
@@ -156,7 +158,9 @@ impl PictureFiles {
     /// is a group of its own.
     pub fn groups(&self) -> Result<Option<Rows>> {
         let different: BTreeSet<String> = self.folders(1).flatten().collect();
-        if different.len() < FEWEST_GROUPS {
+        let classes: BTreeSet<_> = self.folders(0).collect();
+        let places: BTreeSet<_> = self.folders(0).zip(self.folders(1)).collect();
+        if different.len() < FEWEST_GROUPS || places.len() == classes.len() {
             return Ok(None);
         }
         let groups = self.folders(1).zip(self.names());
@@ -180,15 +184,21 @@ impl PictureFiles {
                 )
             }
         };
+        ensure!(
+            size.width.min(size.height) >= 2,
+            "pictures of {size} are too small: they need two pixels a side"
+        );
         let count = self.paths.len();
-        let Some(bytes) = limits::product_within([count, size.cells(), RGB], limits::BYTES) else {
+        let most_values = limits::BYTES / size_of::<u16>();
+        let Some(values) = limits::product_within([count, size.cells(), RGB], most_values) else {
             bail!(Limit, "{count} pictures of {size} pass the limit of 4 GiB");
         };
-        let mut pixels = vec![0; bytes];
+        let mut pixels = vec![0; values];
         let rooms = pixels.par_chunks_mut(size.cells() * RGB).zip(&self.paths);
         let read = rooms.map(|(room, path)| read_into(room, path, size).in_file(path));
-        if let Some(error) = read.find_map_first(Result::err) {
-            return Err(error);
+        let mut are_bytes = true;
+        for has_bytes in read.collect::<Vec<_>>() {
+            are_bytes &= has_bytes?;
         }
 
         let colours = pixels.as_chunks::<RGB>().0;
@@ -213,7 +223,7 @@ impl PictureFiles {
         }
         let axes = [size.height, size.width, channels];
         Ok(PictureRows {
-            rows: Rows::new(Cells::Bytes(pixels), count, &axes),
+            rows: Rows::new(in_steps_of_a_byte(&pixels, are_bytes), count, &axes),
             note: (!changes.is_empty()).then(|| changes.join(", and ")),
         })
     }
@@ -244,17 +254,19 @@ fn usual_size(sizes: &[Size]) -> Size {
     }
 }
 
-/// Writes the picture at `path` as it looks on white, in red, green and blue.
-fn read_into(room: &mut [u8], path: &Path, size: Size) -> Result<()> {
+/// Writes the picture at `path` as it looks on white, in red, green and blue. Returns whether its own
+/// values fit bytes.
+fn read_into(room: &mut [u16], path: &Path, size: Size) -> Result<bool> {
     cancel::check()?;
-    let png = DecodedPng::new(&files::read(path)?)?;
-    let on_white = |&[red, green, blue, alpha]: &[u8; 4]| {
-        let ink = |level: u8| u32::from(u8::MAX - level) * u32::from(alpha) / u32::from(u8::MAX);
-        [red, green, blue].map(|level| u8::MAX - ink(level) as u8)
+    let png = DecodedPng::at_full_depth(&files::read(path)?)?.into_rgba16();
+    let has_bytes = png.iter().all(|level| level.is_multiple_of(LEVELS_A_STEP));
+    let on_white = |&[red, green, blue, alpha]: &[u16; 4]| {
+        let ink = |level: u16| u32::from(u16::MAX - level) * u32::from(alpha) / u32::from(u16::MAX);
+        [red, green, blue].map(|level| u16::MAX - ink(level) as u16)
     };
-    let pixels = png.pixels().iter().flat_map(on_white).collect();
-    let whole = RgbImage::from_raw(png.size.width as u32, png.size.height as u32, pixels);
-    let whole = whole.expect("each pixel has three bytes");
+    let pixels: Vec<u16> = png.as_chunks().0.iter().flat_map(on_white).collect();
+    let whole = ImageBuffer::<Rgb<u16>, _>::from_raw(png.width(), png.height(), pixels);
+    let whole = whole.expect("each pixel has three values");
     let sized = imageops::resize(
         &whole,
         size.width as u32,
@@ -262,11 +274,22 @@ fn read_into(room: &mut [u8], path: &Path, size: Size) -> Result<()> {
         FilterType::Triangle,
     );
     room.copy_from_slice(&sized);
-    Ok(())
+    Ok(has_bytes)
+}
+
+/// `levels` as numbers from 0 to 255. They keep their fractions, unless the files' values `are_bytes`.
+fn in_steps_of_a_byte(levels: &[u16], are_bytes: bool) -> Cells {
+    let steps = levels
+        .iter()
+        .map(|&level| f64::from(level) / f64::from(LEVELS_A_STEP));
+    match are_bytes {
+        true => Cells::Bytes(steps.map(|steps| (steps + 0.5) as u8).collect()),
+        false => Cells::Numbers(steps.collect()),
+    }
 }
 
 /// The luma of ITU-R BT.601, which Pillow and OpenCV give too.
-fn grey_of(colour: &[u8; RGB]) -> u8 {
+fn grey_of(colour: &[u16; RGB]) -> u16 {
     let [red, green, blue] = colour.map(u32::from);
-    ((299 * red + 587 * green + 114 * blue + 500) / 1000) as u8
+    ((299 * red + 587 * green + 114 * blue + 500) / 1000) as u16
 }

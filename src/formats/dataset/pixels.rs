@@ -78,7 +78,7 @@ impl Rows {
                 return Err(error.with_help(advice));
             }
         };
-        if channels > MOST_CHANNELS || (height <= RGBA && channels > RGBA) {
+        if channels > MOST_CHANNELS || (height <= RGBA && channels > RGBA && width > RGBA) {
             let error = error!(
                 "an image has the shape ({height}, {width}, {channels}), but its last axis must \
                  hold the channels, which are {MOST_CHANNELS} at most"

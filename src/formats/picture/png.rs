@@ -4,7 +4,7 @@ use super::canvas::MOST_PIXELS;
 use crate::error::{Error, Locate, Result, bail, error};
 use crate::grid::codec::{Rgba, is_grey};
 use crate::grid::{Codec, Size, States};
-use image::{ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat, ImageReader};
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
@@ -24,6 +24,15 @@ pub struct DecodedPng {
 
 impl DecodedPng {
     pub fn new(bytes: &[u8]) -> Result<Self> {
+        let image = Self::at_full_depth(bytes)?;
+        Ok(Self {
+            size: Size::new(image.width() as usize, image.height() as usize)?,
+            rgba: image.into_rgba8().into_raw(),
+        })
+    }
+
+    /// The same with all the bits that the file has.
+    pub fn at_full_depth(bytes: &[u8]) -> Result<DynamicImage> {
         let open = || ImageReader::with_format(Cursor::new(bytes), ImageFormat::Png);
         let (width, height) = open()
             .into_dimensions()
@@ -35,12 +44,8 @@ impl DecodedPng {
         }
         let mut reader = open();
         reader.no_limits();
-        let image = reader
-            .decode()
-            .map_err(Error::caused_by)
-            .at("the PNG file is damaged")?;
-        let rgba = image.into_rgba8().into_raw();
-        Ok(Self { size, rgba })
+        let image = reader.decode().map_err(Error::caused_by);
+        image.at("the PNG file is damaged")
     }
 
     /// In row-major order.

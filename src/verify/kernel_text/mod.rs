@@ -10,7 +10,6 @@ use super::{Outcome, same_logic};
 use crate::circuit::share::SharedStages;
 use crate::circuit::{Circuit, Logic, Ports};
 use crate::emit::rust::statements::StageFunction;
-use crate::emit::verilog::convolutions::convolutions_of;
 use crate::error::{Locate, Result, bail, ensure, error};
 use crate::grid::Boundary;
 use crate::map::places::Strides;
@@ -34,7 +33,8 @@ pub fn prove(text: &str, circuit: &Circuit, task: &Task, boundary: Boundary) -> 
             "the file does not have the two forms of the logic that gatefold writes"
         )
     };
-    let rules = convolutions_of(task)
+    let rules = task
+        .convolutions()
         .iter()
         .map(|convolution| convolution.rule().0);
     let rules: Vec<Circuit> = rules.collect();

@@ -52,6 +52,8 @@ pub struct HardTable {
     pub taps: [u32; WIDEST_TABLE],
     /// They repeat, so that pins which the table does not have do not matter.
     pub entries: u64,
+    /// The highest number that its own pins can make.
+    pub last_entry: i8,
 }
 
 /// Which entry each image addresses, as a byte of the entries and a bit of that.

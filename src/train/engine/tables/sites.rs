@@ -43,7 +43,7 @@ impl Site {
         let mut signal = ByteLanes::ZERO;
         for vector in 0..VECTORS {
             let address = Address::of(simd, operands, vector);
-            entries.set_vector(vector, address.entry());
+            entries.set_vector(vector, address.entry() & table.last_entry);
             signal.set_vector(vector, table.look_up(simd, address));
         }
         Self {

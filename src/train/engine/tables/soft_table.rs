@@ -20,17 +20,12 @@ const FIRST_WEIGHT: f32 = 0.1;
 const SELDOM_THRESHOLD: f32 = 0.8;
 /// Slopes are taken of the entries times this, clamped to ±1.
 const SHARPNESS: f32 = 2.0;
-/// The share of its gradient that an entry passes to each that differs from it in one pin. Entries
-/// that few samples address then follow their neighbours.
-const SPREAD: f32 = 0.15;
 /// Adam's 1 − β₁ and 1 − β₂.
 const MEAN_FORGETTING: f32 = 0.1;
 const VARIANCE_FORGETTING: f32 = 0.005;
 /// Added to a gradient, which keeps Adam's moments away from denormal numbers.
 const GRADIENT_FLOOR: f32 = 1e-6;
 
-static KNOB: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| crate::train::knob("SPREAD", SPREAD));
 /// A number for each entry.
 type PerEntry = [[f32; VECTOR_ENTRIES]; QUARTERS];
 
@@ -65,7 +60,7 @@ pub struct TableGradient {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SoftTable {
     pub pins: ArrayVec<LearnedPin, WIDEST_TABLE>,
-    /// From -1 to 1. They repeat along the pins that the table does not have.
+    /// From -1 to 1. A table of fewer pins uses only the first.
     entries: PerEntry,
     /// Adam's running means of their gradients and of the squares.
     means: PerEntry,
@@ -93,11 +88,7 @@ impl SoftTable {
         match first {
             FirstFunction::Balanced => {}
             FirstFunction::Seldom => threshold = SELDOM_THRESHOLD * reach,
-            FirstFunction::Wire => {
-                if crate::train::knob("PASS", 1.0) > 0.0 {
-                    weights[0] = reach
-                }
-            }
+            FirstFunction::Wire => weights[0] = reach,
         }
 
         let mut entries = PerEntry::default();
@@ -121,6 +112,7 @@ impl SoftTable {
         let mut hard = HardTable {
             taps: [self.pins[0].tap(); WIDEST_TABLE],
             entries: 0,
+            last_entry: (1 << self.pins.len()) - 1,
         };
         for (tap, pin) in hard.taps.iter_mut().zip(&self.pins) {
             *tap = pin.tap();
@@ -128,6 +120,10 @@ impl SoftTable {
         for (quarter, entries) in self.entries.iter().enumerate() {
             let is_one = f32x16::load_array_ref(simd, entries).simd_gt(0.0);
             hard.entries |= is_one.to_bitmask() << (quarter * VECTOR_ENTRIES);
+        }
+        for absent in self.pins.len()..WIDEST_TABLE {
+            let [at_zero, _] = Truth(hard.entries).cofactors(absent);
+            hard.entries = at_zero.word();
         }
         hard
     }
@@ -173,11 +169,11 @@ impl SoftTable {
             pin.learn(losses, rates.wiring, least_forgetting);
         }
 
-        let gradients = spread(&gradient.entries, self.pins.len());
         let forgetting = VARIANCE_FORGETTING.max(least_forgetting);
         let mut all_variances = f32x16::splat(simd, 0.0);
-        for (quarter, gradient) in gradients.as_chunks().0.iter().enumerate() {
-            let gradient = f32x16::load_array_ref(simd, gradient) + GRADIENT_FLOOR;
+        for (quarter, gradient) in gradient.entries.as_chunks().0.iter().enumerate() {
+            let gradient: f32x16<S> = i32x16::load_array_ref(simd, gradient).to_float();
+            let gradient = gradient + GRADIENT_FLOOR;
             let mut mean = f32x16::load_array_ref(simd, &self.means[quarter]);
             let mut variance = f32x16::load_array_ref(simd, &self.variances[quarter]);
             mean += (gradient - mean) * MEAN_FORGETTING;
@@ -188,7 +184,7 @@ impl SoftTable {
         }
 
         // An entry's own variance would give one that is seldom addressed the longest steps.
-        let usual_variance = all_variances.reduce_sum() / ENTRIES as f32;
+        let usual_variance = all_variances.reduce_sum() / (1 << self.pins.len()) as f32;
         for (quarter, entries) in self.entries.iter_mut().enumerate() {
             let mean = f32x16::load_array_ref(simd, &self.means[quarter]);
             let variance = f32x16::load_array_ref(simd, &self.variances[quarter]);
@@ -209,31 +205,4 @@ impl SoftTable {
             });
         }
     }
-}
-
-/// The `gradients` of a table of `width` pins, after each entry has passed its share on.
-#[inline(always)]
-fn spread(gradients: &[i32; ENTRIES], width: usize) -> [f32; ENTRIES] {
-    let mut spread = [0.0; ENTRIES];
-    for (spread, &gradient) in spread.iter_mut().zip(gradients) {
-        *spread = gradient as f32;
-    }
-    // With the pin as a constant, each pass is a few shuffles.
-    spread = spread_along::<0>(&spread, width);
-    spread = spread_along::<1>(&spread, width);
-    spread = spread_along::<2>(&spread, width);
-    spread = spread_along::<3>(&spread, width);
-    spread = spread_along::<4>(&spread, width);
-    spread_along::<5>(&spread, width)
-}
-
-#[inline(always)]
-fn spread_along<const PIN: usize>(gradients: &[f32; ENTRIES], width: usize) -> [f32; ENTRIES] {
-    // Entries that differ in a pin which the table does not have are one entry.
-    let share = if PIN < width { *KNOB } else { 1.0 };
-    let mut spread = [0.0; ENTRIES];
-    for (entry, spread) in spread.iter_mut().enumerate() {
-        *spread = gradients[entry] + share * gradients[entry ^ (1 << PIN)];
-    }
-    spread
 }

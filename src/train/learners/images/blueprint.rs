@@ -137,7 +137,7 @@ fn usual_budget(task: &ImageTask, is_convolutional: bool) -> usize {
     } else {
         1
     };
-    (factor * budget).min(MOST_USUAL_LUTS)
+    factor * budget.min(MOST_USUAL_LUTS)
 }
 
 fn most_comparisons(

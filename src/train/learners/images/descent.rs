@@ -2,7 +2,7 @@
 
 use super::blueprint::Blueprint;
 use super::levels::{LevelSource, Levels};
-use super::nearby::Nearby;
+use super::nearby::{self, Nearby};
 use super::screening::{self, ScreenedTile};
 use super::tiled::TiledImages;
 use super::warp::{Variation, Warp};
@@ -291,7 +291,8 @@ impl TableDescent {
         let levels = setting.levels;
         let map = setting.blueprint.layers[0].source;
         let is_costly = |&signal: &usize| levels.is_costly(map.spot(signal).channel);
-        let mut costly = Vec::from_iter(setting.nearby(0, &[]).taps().filter(is_costly));
+        let mut costly =
+            Vec::from_iter(nearby::taps(setting.blueprint.layers[0]).filter(is_costly));
         let all = costly.len() as f32;
         let fewest = setting.blueprint.comparisons;
         let kept = match share < 1.0 {

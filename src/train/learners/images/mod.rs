@@ -80,6 +80,8 @@ pub struct ImageState {
     /// Whether `descent` is the run itself, and no trial.
     is_final: bool,
     descent: TableDescent,
+    /// The network of the best trial. It is the best so far if training stops early.
+    best_trial: Option<TableDescent>,
 }
 
 impl ImageLearner {
@@ -184,7 +186,8 @@ impl ImageLearner {
             loss: calibrate::surprise(&calibrated, &scores, &classes) / scores.len() as f64,
             factor,
         };
-        state.descent = match state.trials.after(result) {
+        let is_best = state.trials.would_lead(&result);
+        let next = match state.trials.after(result) {
             Some(variation) => TableDescent::start(&setting, variation),
             None => {
                 state.is_final = true;
@@ -193,6 +196,10 @@ impl ImageLearner {
                 TableDescent::start(&self.setting(&self.run), chosen)
             }
         };
+        let ended = std::mem::replace(&mut state.descent, next);
+        if is_best {
+            state.best_trial = Some(ended);
+        }
     }
 }
 
@@ -248,6 +255,7 @@ impl Learner for ImageLearner {
         ImageState {
             trials,
             is_final: false,
+            best_trial: None,
             descent: TableDescent::start(&self.setting(&self.trial), first),
         }
     }
@@ -276,7 +284,7 @@ impl Learner for ImageLearner {
                 descent.variation.kinds, descent.error
             ),
         });
-        if descent.step == setting.steps {
+        if descent.step >= setting.steps {
             if state.is_final {
                 return ControlFlow::Break(());
             }

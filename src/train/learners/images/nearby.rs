@@ -21,29 +21,28 @@ pub struct Nearby<'a> {
     pub levels: Option<(&'a Levels, &'a [bool])>,
 }
 
+/// The rows and columns that a table of this `shape` sees.
+fn extent(shape: LayerShape) -> (usize, usize) {
+    let size = shape.source.size;
+    match shape.sliding {
+        Some(sliding) => (sliding.window, sliding.window),
+        None => (size.height, size.width),
+    }
+}
+
+/// Every signal that such a table could read.
+pub fn taps(shape: LayerShape) -> impl Iterator<Item = usize> {
+    let (height, width) = extent(shape);
+    (0..shape.source.signals()).filter(move |&signal| {
+        let spot = shape.source.spot(signal);
+        spot.y < height && spot.x < width
+    })
+}
+
 impl Nearby<'_> {
-    /// The rows and columns that a table sees.
-    fn extent(&self) -> (usize, usize) {
-        let size = self.shape.source.size;
-        match self.shape.sliding {
-            Some(sliding) => (sliding.window, sliding.window),
-            None => (size.height, size.width),
-        }
-    }
-
-    /// Every signal that a table could read.
-    pub fn taps(&self) -> impl Iterator<Item = usize> {
-        let map = self.shape.source;
-        let (height, width) = self.extent();
-        (0..map.signals()).filter(move |&signal| {
-            let spot = map.spot(signal);
-            spot.y < height && spot.x < width
-        })
-    }
-
     fn any(&self, near: Option<u32>, random: &mut Random) -> Spot {
         let map = self.shape.source;
-        let (height, width) = self.extent();
+        let (height, width) = extent(self.shape);
         let mut spot = Spot {
             channel: random.random_range(0..map.size.channels),
             y: random.random_range(0..height),
@@ -79,7 +78,7 @@ impl Sources for Nearby<'_> {
         let Some((levels, is_allowed)) = self.levels else {
             return map.index(spot) as u32;
         };
-        let (height, width) = self.extent();
+        let (height, width) = extent(self.shape);
         for _ in 0..TRIES {
             if is_allowed[map.index(spot)] && levels.fits(spot, height, width) {
                 return map.index(spot) as u32;

@@ -17,6 +17,11 @@ use crate::train::tasks::labelled::Guesses;
 impl ImageLearner {
     /// The model that `state` has reached, with its record.
     pub(super) fn model(&self, mut state: ImageState) -> Result<Design> {
+        let is_past_trials = state.is_final && state.descent.step >= self.trial.steps;
+        if !is_past_trials && let Some(trial) = state.best_trial.take() {
+            state.descent = trial;
+            state.is_final = false;
+        }
         let setting = self.setting_of(&state);
         // A descent that stopped early may still read more comparisons than the budget has.
         state.descent.thin(&setting, 1.0);
@@ -25,7 +30,10 @@ impl ImageLearner {
         let mut design = self.design(&state.descent, setting.blueprint, odds)?;
 
         let mut notes = self.task.notes.clone();
-        notes.push(self.describe_variation(&state.descent.variation));
+        notes.push(match state.is_final {
+            true => self.describe_variation(&state.descent.variation),
+            false => "this is the small network of a trial".into(),
+        });
         notes.extend(describe_convolutions(&design));
         let held_out = &self.task.held_out;
         let tested = TiledImages::new(held_out, &Vec::from_iter(0..held_out.count()));

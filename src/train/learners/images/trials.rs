@@ -50,15 +50,21 @@ impl Trials {
         (trials, first)
     }
 
+    /// Whether `result` is better than all so far.
+    pub fn would_lead(&self, result: &TrialResult) -> bool {
+        self.best
+            .as_ref()
+            .is_none_or(|best| result.loss < best.loss)
+    }
+
     /// Takes the `result` of a trial, and returns the variation of the next if there is one.
     pub fn after(&mut self, result: TrialResult) -> Option<Variation> {
         self.done += 1;
         let tried_strength = result.variation.strength;
-        let best = match self.best.take() {
-            Some(best) if best.loss <= result.loss => best,
-            _ => result,
-        };
-        let mut next = self.best.insert(best).variation.clone();
+        if self.would_lead(&result) {
+            self.best = Some(result);
+        }
+        let mut next = self.best.as_ref()?.variation.clone();
         if let Some(kind) = self.untried.pop() {
             next.kinds.0.push(kind);
             return Some(next);

@@ -15,6 +15,8 @@ const SHIFT: f32 = 0.02;
 const DISTORTION: f32 = 0.018;
 const ROTATION: f32 = 0.07;
 const SCALE: f32 = 0.05;
+/// In pixels. An image of one bit a pixel does not move by less than half of one.
+const LEAST_SHIFT: f32 = 0.7;
 /// Interpolation blurs, so this share of the tiles is only flipped.
 const UNWARPED_SHARE: f64 = 0.25;
 /// A distortion moves so many points along each side, and the rest follow smoothly.
@@ -68,7 +70,7 @@ impl Warp {
         let sides = [size.width as f32, size.height as f32];
         let (sine, cosine) = amount(Augmentation::Rotation, ROTATION).sin_cos();
         let [across, down] = signs.map(|sign| sign * (1.0 + amount(Augmentation::Scale, SCALE)));
-        let shift = sides.map(|side| side * amount(Augmentation::Shift, SHIFT));
+        let shift = sides.map(|side| amount(Augmentation::Shift, LEAST_SHIFT.max(SHIFT * side)));
         let mut offsets = [[shift; KNOTS]; KNOTS];
         for knot in offsets.as_flattened_mut() {
             for (offset, side) in knot.iter_mut().zip(sides) {

@@ -84,7 +84,7 @@ impl LearningRows {
             numbers: quantised(&task.encoder, &samples),
             answers,
         };
-        let split = samples.marks().split(&order);
+        let split = samples.marks(task.amount_name.is_some()).split(&order);
         // A handful of rows cannot be split.
         let validation = if split.held_out.is_empty() {
             &order

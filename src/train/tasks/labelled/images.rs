@@ -72,6 +72,7 @@ impl GivenImages {
             marks: RowMarks {
                 labels,
                 keys: pixels.keys(),
+                are_amounts: false,
                 groups,
             },
             pixels,
@@ -92,9 +93,7 @@ impl GivenImages {
 impl ImageTask {
     pub fn new(recipe: &ClassifierRecipe, seed: u64) -> Result<Self> {
         let Some(sources) = Sources::of(recipe)? else {
-            let mut task = Self::split(shapes::draw()?, Measured::OnRowsHeldOut, recipe, seed)?;
-            task.notes[0].insert_str(0, "no data was given, so these are drawn shapes; ");
-            return Ok(task);
+            return Self::split(shapes::draw()?, Measured::OnRowsHeldOut, recipe, seed);
         };
         let (training, test) = sources.read()?;
         let measured = Measured::given(&test);
@@ -105,7 +104,7 @@ impl ImageTask {
             task.notes.extend(test.note.take());
             task.held_out = source.blame(task.test_images(test, recipe))?;
             let counts = [&task.training, &task.held_out].map(Images::count);
-            task.notes[1] = notes::describe_test_rows(source, counts);
+            task.notes.push(notes::describe_test_rows(source, counts));
         }
         Ok(task)
     }
@@ -137,9 +136,9 @@ impl ImageTask {
 
         let marks = given.marks.pick(&given.labelled);
         let split = measured.split(&marks, seed);
-        let mut notes = vec![notes::describe_classes(&class_names)];
-        notes.push(measured.describe(&marks, &split)?);
-        notes.extend(note);
+        let mut notes = Vec::from_iter(note);
+        notes.push(notes::describe_classes(&class_names));
+        notes.extend(measured.describe(&marks, &split)?);
         notes.extend(notes::describe_unlabelled(
             given.marks.count() - marks.count(),
         ));

@@ -27,7 +27,7 @@ pub struct Unsettled {
     pub labels: Option<Rows>,
     /// The same for the groups, if there are any.
     pub groups: Option<Rows>,
-    /// What reading has changed about the rows.
+    /// What the summary should say of where the rows came from.
     pub note: Option<String>,
 }
 

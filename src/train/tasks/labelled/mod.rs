@@ -82,12 +82,11 @@ impl Measured {
         }
     }
 
-    /// What the summary says of `split`. Test rows say so themselves, once they are read.
-    fn describe(self, rows: &RowMarks, split: &HeldOutSplit) -> Result<String> {
-        match self {
-            Self::OnRowsHeldOut => rows.describe_split(split),
-            Self::OnTestRows => Ok(String::new()),
-        }
+    /// What the summary says of `split`. Test rows are described once they are read.
+    fn describe(self, rows: &RowMarks, split: &HeldOutSplit) -> Result<Option<String>> {
+        (self == Self::OnRowsHeldOut)
+            .then(|| rows.describe_split(split))
+            .transpose()
     }
 }
 
@@ -176,10 +175,11 @@ impl LabelledTask {
     }
 
     pub fn exam(&self) -> Exam<'_> {
+        let are_amounts = self.amount_name.is_some();
         Exam {
             class_names: &self.class_names,
-            training: self.training.marks(),
-            held_out: self.held_out.marks(),
+            training: self.training.marks(are_amounts),
+            held_out: self.held_out.marks(are_amounts),
         }
     }
 
@@ -248,7 +248,7 @@ impl<'a> AllRows<'a> {
 
     /// Holds rows out, with equal rows on one side, and fits the encoder to the rest.
     fn split(self, measured: Measured, encoding: Encoding, seed: u64) -> Result<LabelledTask> {
-        let marks = self.samples.marks();
+        let marks = self.samples.marks(self.amount_name.is_some());
         let split = measured.split(&marks, seed);
         let note = measured.describe(&marks, &split)?;
         let mut training = self.samples.pick(&split.training);
@@ -270,7 +270,7 @@ impl<'a> AllRows<'a> {
             amount_name: self.amount_name,
             training,
             held_out,
-            notes: vec![note],
+            notes: Vec::from_iter(note),
         })
     }
 }

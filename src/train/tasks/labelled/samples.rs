@@ -59,8 +59,9 @@ impl Samples {
         }
     }
 
-    pub fn marks(&self) -> RowMarks {
+    pub fn marks(&self, are_amounts: bool) -> RowMarks {
         RowMarks {
+            are_amounts,
             labels: self.labels.clone(),
             keys: self.keys(),
             groups: self.groups.clone(),

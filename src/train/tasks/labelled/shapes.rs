@@ -24,7 +24,10 @@ pub fn draw() -> Result<Unsettled> {
         pixels.extend(draw_one(shape, &mut random));
     }
     let rows = Rows::from_samples(&[SIDE, SIDE], pixels)?;
-    Ok(Unsettled::new(rows, Some(Rows::from_labels(labels)?)))
+    Ok(Unsettled {
+        note: Some("no data was given, so these are drawn shapes".into()),
+        ..Unsettled::new(rows, Some(Rows::from_labels(labels)?))
+    })
 }
 
 fn draw_one(shape: &str, random: &mut Random) -> Vec<f64> {

@@ -13,6 +13,7 @@ const FEWEST_ROWS_TO_SPLIT: usize = 10;
 pub struct RowMarks {
     /// The number of each row's class, or its amount.
     pub labels: Vec<f64>,
+    pub are_amounts: bool,
     /// A number that only rows of equal values share.
     pub keys: Vec<u64>,
     /// A number that only related rows share. It is empty unless the rows have groups.
@@ -51,6 +52,7 @@ impl RowMarks {
     pub fn pick(&self, rows: &[usize]) -> Self {
         Self {
             labels: picked(&self.labels, rows),
+            are_amounts: self.are_amounts,
             keys: picked(&self.keys, rows),
             groups: picked(&self.groups, rows),
         }
@@ -65,9 +67,9 @@ impl RowMarks {
         let has_groups = !self.groups.is_empty();
         let keys = if has_groups { &self.groups } else { &self.keys };
         let mut tied = tied_rows(keys, &self.labels);
-        if has_groups {
-            let indispensable = self.lone_groups_of_classes();
-            tied.retain(|rows| !indispensable.contains(&rows.key));
+        let mut remaining = has_groups.then(|| ClassCounts::of(self));
+        if let Some(remaining) = &remaining {
+            tied.retain(|rows| remaining.can_spare(rows.key));
         } else {
             tied.retain(|rows| rows.count <= keys.len() / HELD_OUT_ONE_IN);
             if tied.len() < FEWEST_ROWS_TO_SPLIT {
@@ -76,24 +78,18 @@ impl RowMarks {
         }
         let first_held = (HELD_OUT_ONE_IN / 2).min(tied.len() / 2);
         let held = tied.iter().skip(first_held).step_by(HELD_OUT_ONE_IN);
-        let held_keys: FxHashSet<u64> = held.map(|rows| rows.key).collect();
+        let mut held_keys = FxHashSet::default();
+        for &TiedRows { key, .. } in held {
+            if remaining
+                .as_mut()
+                .is_none_or(|remaining| remaining.take(key))
+            {
+                held_keys.insert(key);
+            }
+        }
         let is_held_out = |&&row: &&usize| held_keys.contains(&keys[row]);
         let (held_out, training) = order.iter().partition(is_held_out);
         HeldOutSplit { training, held_out }
-    }
-
-    /// The groups that have all the rows of some label, if labels repeat as classes do.
-    fn lone_groups_of_classes(&self) -> FxHashSet<u64> {
-        let mut groups_of: FxHashMap<u64, FxHashSet<u64>> = FxHashMap::default();
-        for (label, &group) in self.labels.iter().zip(&self.groups) {
-            groups_of.entry(label.to_bits()).or_default().insert(group);
-        }
-        let groups = self.groups.iter().collect::<FxHashSet<_>>().len();
-        if groups_of.len() >= groups.max(FEWEST_ROWS_TO_SPLIT) {
-            return FxHashSet::default();
-        }
-        let lone = groups_of.into_values().filter(|groups| groups.len() == 1);
-        lone.flatten().collect()
     }
 
     /// Says how the rows were split, and refuses groups of which none could be held out.
@@ -117,6 +113,52 @@ impl RowMarks {
             );
         }
         Ok(note)
+    }
+}
+
+/// Keeps a group of each class in training. Amounts count as one class.
+struct ClassCounts {
+    classes_of_group: FxHashMap<u64, FxHashSet<usize>>,
+    /// For each class, its groups that are not held out.
+    groups_of_class: FxHashMap<usize, usize>,
+}
+
+impl ClassCounts {
+    fn of(rows: &RowMarks) -> Self {
+        let mut counts = Self {
+            classes_of_group: FxHashMap::default(),
+            groups_of_class: FxHashMap::default(),
+        };
+        for (row, &group) in rows.groups.iter().enumerate() {
+            let class = if rows.are_amounts { 0 } else { rows.class(row) };
+            if counts
+                .classes_of_group
+                .entry(group)
+                .or_default()
+                .insert(class)
+            {
+                *counts.groups_of_class.entry(class).or_default() += 1;
+            }
+        }
+        counts
+    }
+
+    fn can_spare(&self, group: u64) -> bool {
+        let mut classes = self.classes_of_group[&group].iter();
+        classes.all(|class| self.groups_of_class[class] > 1)
+    }
+
+    /// Holds `group` out if it can be spared, and says whether it could.
+    fn take(&mut self, group: u64) -> bool {
+        if !self.can_spare(group) {
+            return false;
+        }
+        for class in &self.classes_of_group[&group] {
+            self.groups_of_class
+                .entry(*class)
+                .and_modify(|count| *count -= 1);
+        }
+        true
     }
 }
 
@@ -144,6 +186,7 @@ mod tests {
     fn marks(rows: usize, label: fn(usize) -> usize, group: fn(usize) -> usize) -> RowMarks {
         RowMarks {
             labels: (0..rows).map(|row| label(row) as f64).collect(),
+            are_amounts: false,
             keys: (0..rows as u64).collect(),
             groups: (0..rows).map(|row| group(row) as u64).collect(),
         }
@@ -175,7 +218,13 @@ mod tests {
                 .len(),
             20
         );
-        let by_class = marks(40, |row| row % 2, |row| row % 2);
+        assert!(
+            marks(40, |row| row % 20, |_| 0)
+                .split(&order)
+                .held_out
+                .is_empty()
+        );
+        let by_class = marks(40, |row| row % 20, |row| row % 20);
         assert!(by_class.describe_split(&by_class.split(&order)).is_err());
     }
 }
