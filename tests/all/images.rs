@@ -194,7 +194,7 @@ fn folders_name_the_classes_the_test_images_and_the_groups() {
     let summary = folder.run(&format!("train images --data people {QUICK} -o m.json"));
     assert!(notes(&summary).contains("2 of the 10 groups"), "{summary}");
     assert!(
-        notes(&summary).contains("1 of 121 pictures are resized to 8x8"),
+        notes(&summary).contains("1 of 121 pictures are resized to 8×8"),
         "{summary}"
     );
     assert_eq!(
@@ -294,11 +294,16 @@ fn what_cannot_be_learned_is_refused_with_its_cause() {
             "--data halves.npz --convolution pool=4 --convolution pool=4",
             "convolution 2",
         ),
-        ("--convolution filters=4", "filters"),
-        ("--augment blur", "blur"),
         ("--method descent", "--method"),
     ] {
         folder.refuses(&format!("train images {options} -o m.json"), cause);
+    }
+    for (key, cause) in [
+        ("convolutions = [{ filters = 4 }]", "filters"),
+        ("augment = 'blur'", "blur"),
+    ] {
+        folder.write("recipe.toml", format!("kind = 'images'\n[images]\n{key}"));
+        folder.refuses("train recipe.toml -o m.json", cause);
     }
     folder.refuses(
         "train classifier --convolutional -o m.json",

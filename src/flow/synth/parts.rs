@@ -152,6 +152,11 @@ impl Part {
             commands.push("setattr -mod -set keep_hierarchy 1 *rule_c*".into());
         }
         let synthesis = match self {
+            // The eight cells of a tile share one clock enable. An image has an enable for the few bits
+            // that are read of each pixel, which could not be placed. Tables take over for those.
+            _ if is_ice40 && hardware.latency.is_some() => {
+                "synth_ice40 -dffe_min_ce_use 8 -run :check"
+            }
             // The last step of this flow only invents names, and is slow on large grids.
             Part::Hx8k | Part::Up5k => "synth_ice40 -run :check",
             Part::Ecp5 => "synth_ecp5",

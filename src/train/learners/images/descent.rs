@@ -31,6 +31,8 @@ const THINNING_STEPS: usize = 50;
 /// Scores are divided by this, times a power of the votes of a class.
 const TEMPERATURE: f32 = 0.12;
 const TEMPERATURE_POWER: f32 = 0.75;
+/// Below this, one vote changes the loss by more than its gradient can tell.
+const LEAST_TEMPERATURE: f32 = 1.0;
 /// So many images are screened that their errors add up to this much for each of the batch, within
 /// bounds.
 const ERROR_A_PICK: f32 = 0.4;
@@ -87,7 +89,8 @@ pub struct StepRoom {
 impl DescentSetting<'_> {
     /// What a class's votes are divided by, to give the logarithm of its odds.
     pub fn temperature(&self) -> f32 {
-        TEMPERATURE * (self.blueprint.votes() as f32).powf(TEMPERATURE_POWER)
+        let by_votes = TEMPERATURE * (self.blueprint.votes() as f32).powf(TEMPERATURE_POWER);
+        by_votes.max(LEAST_TEMPERATURE)
     }
 
     fn seed_of(&self, stream: DescentStream, number: usize) -> u64 {

@@ -109,7 +109,7 @@ fn accuracy(learner: &ImageLearner) -> f64 {
 /// Binary images of 16×16, each of which `draw` makes for its class, 0 or 1.
 fn drawn(luts: usize, draw: impl Fn(usize, &mut random::Random) -> Vec<u8>) -> ClassifierRecipe {
     let mut random = random::stream(&[]);
-    let classes = Vec::from_iter((0..2 * IMAGES).map(|image| image % 2));
+    let classes = Vec::from_iter((0..10 * IMAGES).map(|image| image % 2));
     let pixels = classes.iter().flat_map(|&class| draw(class, &mut random));
     let labels = classes.iter().map(|&class| class as f64);
     ClassifierRecipe {
