@@ -43,6 +43,9 @@ module ${prefix}classifier (
     output wire out_valid,
     input wire out_ready
 );
+% if has_unread_bits
+    wire [${input_bits - 1}:0] unused_bits = in_data;
+% endif
     wire advance;
     assign in_ready = advance && !reset;
 % if stages == 0

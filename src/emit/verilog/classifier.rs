@@ -73,11 +73,15 @@ fn slice_module(slice: &PipelineSlice, plan: &Plan) -> HdlFile {
     let outputs = numbered("o", tables.outputs.len());
     // Linters accept unread bits that end in wires with such names.
     let live = tables.live_inputs();
-    let unread = (0..tables.inputs).filter(|input| live.binary_search(input).is_err());
+    let ports = slice.input_ports();
+    let unread = ports
+        .iter()
+        .filter(|input| live.binary_search(input).is_err());
     let unused: Vec<String> = unread
         .map(|input| format!("unused{input} = i{input}"))
         .collect();
     let statements = assignments(tables, &inputs, &outputs);
+    let inputs = Vec::from_iter(ports.iter().map(|&port| inputs[port].clone()));
     let values = context! { inputs, outputs, unused, statements, is_kept => slice.is_kept };
     HdlFile::module(plan, &slice.name, hdl!("slice"), values)
 }
@@ -103,6 +107,7 @@ fn top_module(pipeline: &Pipeline, network: &Network, task: &Task, plan: &Plan) 
         slices,
         result_count,
         stages => pipeline.stages,
+        has_unread_bits => pipeline.slices[0].input_ports().len() < input_bits,
 
         result_bits => result_bits(head),
         score_bits => digits.score,
@@ -129,8 +134,8 @@ impl SliceChain {
         let width = slice.tables.outputs.len();
         let outputs = numbered(&format!("{}_o", slice.name), width);
         let mut connections = Vec::new();
-        for (bit, signal) in self.signals.iter().enumerate() {
-            connections.push(format!(".i{bit}({signal})"));
+        for bit in slice.input_ports() {
+            connections.push(format!(".i{bit}({})", self.signals[bit]));
         }
         for (bit, output) in outputs.iter().enumerate() {
             connections.push(format!(".o{bit}({output})"));

@@ -91,6 +91,18 @@ pub struct PipelineSlice {
     pub stages_after: usize,
     /// Whether synthesis must not merge it with others.
     pub is_kept: bool,
+    is_first: bool,
+}
+
+impl PipelineSlice {
+    /// The inputs for which it has a port. Most bits of an image are never read, and a port of a
+    /// module that is kept would keep synthesis from removing their registers.
+    pub fn input_ports(&self) -> Vec<usize> {
+        match self.tables.live_inputs() {
+            read if self.is_first && !read.is_empty() => read,
+            _ => (0..self.tables.inputs).collect(),
+        }
+    }
 }
 
 /// The slices in order, each of which reads the outputs of the one before.
@@ -133,6 +145,7 @@ impl Pipeline {
                     tables: slicer.take_up_to(level),
                     stages_after: stages_after[level],
                     is_kept: level <= kept,
+                    is_first: slices.is_empty(),
                 });
             }
             levels_before += depth;

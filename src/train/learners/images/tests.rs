@@ -125,14 +125,23 @@ fn drawn(luts: usize, draw: impl Fn(usize, &mut random::Random) -> Vec<u8>) -> C
 }
 
 #[test]
-fn a_few_votes_move_their_wires_to_the_one_pixel_that_matters() {
-    let recipe = drawn(12, |class, random| {
+fn votes_move_their_wires_to_the_few_pixels_that_matter() {
+    const MATTERING: [u32; 8] = [76, 77, 78, 79, 92, 93, 94, 95];
+    let recipe = drawn(60, |class, random| {
         let mut pixels = Vec::from_iter((0..256).map(|_| random.random_range(0..=1)));
-        pixels[77] = class as u8;
+        for pixel in MATTERING {
+            pixels[pixel as usize] = u8::from(random.random_bool(0.9) == (class == 1));
+        }
         pixels
     });
-    assert!(accuracy(&learner(&recipe, &[], 1)) < 0.8);
-    assert!(accuracy(&learner(&recipe, &[], 1500)) > 0.97);
+    let pins_there = |steps: usize| {
+        let descent = descend(&learner(&recipe, &[], steps));
+        let taps = descent.layers[0].tables().flat_map(|table| table.reads);
+        taps.filter(|tap| MATTERING.contains(tap)).count()
+    };
+    let [before, after] = [1, 1000].map(pins_there);
+    assert!(after > 2 * before, "{before} {after}");
+    assert!(accuracy(&learner(&recipe, &[], 1000)) > 0.95);
 }
 
 #[test]
