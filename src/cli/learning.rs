@@ -156,7 +156,7 @@ const GROUPS: [OptionGroup; 11] = {
         OptionGroup {
             ids: &["label", "regression", "ignore", "group"],
             is_read_by: |kind| matches!(kind, Classifier(_)) && !is_for_images(kind),
-            reason: "is for a classifier of a table's rows",
+            reason: "is for a classifier of a table's rows; images have --labels and --groups",
         },
         OptionGroup {
             ids: &["augment", "resize", "convolutional", "convolution"],

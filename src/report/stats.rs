@@ -213,7 +213,9 @@ impl fmt::Display for Stats {
         if let Some(clocks) = self.clocks {
             line(
                 "stream",
-                format!("{clocks} clocks an image; only the LUTs count the convolutions"),
+                format!(
+                    "{clocks} clocks an image; the convolutions are in the LUTs, but not in the gates"
+                ),
             )?;
         }
         if let Some(functions) = &self.functions {

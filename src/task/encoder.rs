@@ -220,6 +220,11 @@ impl Encoder {
         self.shape.is_some() || on_one_scale >= FEWEST_PIXELS
     }
 
+    /// Whether all its numbers lay between 0 and 1 in training.
+    pub(crate) fn takes_shares(&self) -> bool {
+        self.spans().all(|span| span.low >= 0.0 && span.high <= 1.0)
+    }
+
     /// Says so if the numbers among `values` are on another scale than those of training, as 0 to 1
     /// is for 0 to 255.
     pub(crate) fn other_scale(&self, values: &[f64]) -> Option<String> {

@@ -138,6 +138,11 @@ fn every_form_of_the_same_images_gives_the_same_scores() {
     );
     let words = String::from_iter(pixels.iter().map(|pixel| format!("{pixel:02x}\n")));
     assert_eq!(folder.text("pixels.hex"), words);
+    folder.write_array("one.npy", &[SIDE, SIDE], &pixels[..SIDE * SIDE]);
+    assert_eq!(
+        folder.run("predict m.json --inputs one.npy -o found.npy")["rows"],
+        1
+    );
     folder.write_array("none.npy", &[0, SIDE, SIDE], &[]);
     assert_eq!(
         folder.run("predict m.json --inputs none.npy -o found.npy")["rows"],
@@ -152,6 +157,23 @@ fn every_form_of_the_same_images_gives_the_same_scores() {
         "predict m.json --inputs dim.npy -o found.npy",
         "the range 0 to 1",
     );
+}
+
+#[test]
+fn pictures_are_scaled_for_a_model_that_knows_only_0_to_1() {
+    let folder = with_halves(60);
+    let (shape, pixels) = folder.array("x.npy");
+    let bits = Vec::from_iter(pixels.iter().map(|pixel| pixel / 128));
+    folder.write_array("bits.npy", &shape, &bits);
+    for (number, image) in pixels.chunks(SIDE * SIDE).enumerate() {
+        write_png(&folder, &format!("new/{number:02}.png"), image);
+    }
+    folder.run(&format!(
+        "train images --data bits.npy --labels y.npy {QUICK} -o m.json"
+    ));
+    folder.run("predict m.json --inputs bits.npy -o wanted.npy");
+    folder.run("predict m.json --inputs new -o found.npy");
+    assert_eq!(folder.array("found.npy"), folder.array("wanted.npy"));
 }
 
 #[test]

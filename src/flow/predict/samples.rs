@@ -58,11 +58,21 @@ impl<'a> RowReader<'a> {
         if let Some(note) = &pictures.note {
             notify(self.progress, note);
         }
-        Ok((self.read(pictures.rows)?, Some(files.names())))
+        let rows = match self.encoder.is_some_and(Encoder::takes_shares) {
+            true => pictures.rows.into_shares()?,
+            false => pictures.rows,
+        };
+        Ok((self.read(rows)?, Some(files.names())))
     }
 
     pub fn read(&self, mut rows: Rows) -> Result<RowValues<'a>> {
         cancel::check()?;
+        if let Some(encoder) = self.encoder
+            && let Some(shape) = &encoder.shape
+        {
+            rows = rows.or_one_image(shape);
+            rows.check_shape(encoder)?;
+        }
         match self.encoder {
             Some(encoder)
                 if rows.holds_only_numbers()
@@ -111,7 +121,6 @@ impl<'a> RowReader<'a> {
         field: Field,
     ) -> Result<RowValues<'a>> {
         rows.set_header(self.options.header == Some(true))?;
-        rows.check_shape(encoder)?;
         let count = rows.count;
         let pixels = rows.into_pixels()?;
         self.check_span(encoder, pixels.span(0..count))?;
@@ -146,7 +155,6 @@ impl<'a> RowReader<'a> {
 
         let columns = rows.match_columns(&inputs, &in_order, width, self.options.header)?;
         rows.check_no_row_is_lost()?;
-        rows.check_shape(encoder)?;
         let values = rows.raw_values(&inputs, &columns)?;
         self.check_range(encoder, &values)?;
         self.tell_of_gaps(encoder, &values);

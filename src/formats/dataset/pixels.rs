@@ -92,6 +92,27 @@ impl Rows {
         })
     }
 
+    /// The same values as one row, if they are one image of this `shape` with no axis for the samples.
+    pub(crate) fn or_one_image(self, shape: &[usize]) -> Self {
+        let of_a_row = self.shape.clone().unwrap_or(vec![self.width]);
+        if !self.holds_only_numbers() || [&[self.count], &of_a_row[..]].concat() != shape {
+            return self;
+        }
+        Self::new(self.into_cells(), 1, shape)
+    }
+
+    /// Pixels from 0 to 255 as shares of that.
+    pub(crate) fn into_shares(self) -> Result<Self> {
+        let count = self.count;
+        let axes = self.shape.clone().unwrap_or(vec![self.width]);
+        let share = |level: f64| level / f64::from(u8::MAX);
+        let shares = match self.into_pixels()?.values {
+            PixelValues::Bytes(bytes) => bytes.into_iter().map(f64::from).map(share).collect(),
+            PixelValues::Numbers(numbers) => numbers.into_iter().map(share).collect(),
+        };
+        Ok(Self::new(Cells::Numbers(shares), count, &axes))
+    }
+
     /// Its values, if it came from an array of numbers.
     pub(crate) fn into_pixels(self) -> Result<PixelRows> {
         let width = self.width;

@@ -1,7 +1,7 @@
 //! The gradients of one table's entries and candidates, summed over a batch.
 
 use super::bytes::{ByteLanes, ENTRIES, TILE_IMAGES, VECTORS};
-use super::sites::{BatchSites, Site};
+use super::sites::{BatchSites, TableSite};
 use super::soft_table::{SoftTable, TableGradient};
 use super::tile::BATCH_TILES;
 use super::wiring::CANDIDATES;
@@ -76,7 +76,7 @@ const _: () = assert!(BATCH_TILES * TILE_IMAGES * i8::MAX as usize <= i16::MAX a
 
 /// For each entry, the sum of the gradients of the images that address it.
 #[inline(always)]
-fn sum_by_entry<'a>(sites: impl Iterator<Item = &'a Site>) -> [i32; ENTRIES] {
+fn sum_by_entry<'a>(sites: impl Iterator<Item = &'a TableSite>) -> [i32; ENTRIES] {
     // Many images address the same entry. With several sums they need not wait for each other.
     const APART: usize = 4;
     let mut sums = [[0; ENTRIES]; APART];

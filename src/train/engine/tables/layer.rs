@@ -6,7 +6,7 @@ use super::shape::LayerShape;
 use super::sites::BatchSites;
 use super::soft_table::{FirstFunction, SoftTable, StepRates};
 use super::tile::{BATCH_TILES, ImageTile};
-use super::wiring::Sources;
+use super::wiring::WireSources;
 use crate::circuit::Table;
 use crate::random;
 use crate::simd::dispatch;
@@ -27,7 +27,7 @@ pub struct TableLayer {
 
 impl TableLayer {
     /// Random tables of `width` pins.
-    pub fn new(shape: LayerShape, width: usize, sources: &dyn Sources, seed: u64) -> Self {
+    pub fn new(shape: LayerShape, width: usize, sources: &dyn WireSources, seed: u64) -> Self {
         let first = match shape.sliding {
             Some(sliding) if sliding.pool > 1 => FirstFunction::Seldom,
             Some(_) => FirstFunction::Wire,
@@ -104,7 +104,7 @@ impl TableLayer {
         layer: usize,
         batch: &[ImageTile; BATCH_TILES],
         rates: StepRates,
-        sources: &dyn Sources,
+        sources: &dyn WireSources,
         seed: u64,
     ) {
         let shape = self.shape;

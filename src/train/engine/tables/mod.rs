@@ -28,4 +28,4 @@ pub use layer::TableLayer;
 pub use shape::{LayerShape, PaddedMap, Spot};
 pub use soft_table::StepRates;
 pub use tile::{BATCH_TILES, HardLayers, ImageTile};
-pub use wiring::Sources;
+pub use wiring::WireSources;

@@ -11,7 +11,7 @@ use fearless_simd::{i8x64, prelude::*};
 const CROWDED_SHIFT: u32 = 2;
 
 /// One place where a table was applied, on a tile.
-pub struct Site {
+pub struct TableSite {
     /// Where its window starts in the source.
     pub corner: usize,
     pub entries: ByteLanes,
@@ -20,9 +20,9 @@ pub struct Site {
 }
 
 /// The sites of one table, on each tile of a batch.
-pub type BatchSites = [Vec<Site>; BATCH_TILES];
+pub type BatchSites = [Vec<TableSite>; BATCH_TILES];
 
-impl Site {
+impl TableSite {
     /// The gradient of the pin that has these `slopes`.
     #[inline(always)]
     pub fn pass<S: Simd>(&self, simd: S, slopes: &PinSlopes, vector: usize) -> i8x64<S> {
@@ -89,13 +89,13 @@ impl LayerShape {
         table: &HardTable,
         (layer, number): (usize, usize),
         tile: &ImageTile,
-        sites: &mut Vec<Site>,
+        sites: &mut Vec<TableSite>,
     ) {
         let source = &tile.signals[layer];
         let above = &tile.gradients[layer + 1];
         if self.sliding.is_none() {
             let class = number / (self.tables / above.len());
-            sites.push(Site::new(simd, table, source, 0, above[class]));
+            sites.push(TableSite::new(simd, table, source, 0, above[class]));
             return;
         }
         let output = tile.maps[layer + 1];
@@ -106,7 +106,7 @@ impl LayerShape {
             let mut ones = [i8x64::splat(simd, 0); VECTORS];
             for offset in &pools.sites {
                 let corner = pool.corner + offset;
-                let site = Site::new(simd, table, source, corner, ByteLanes::ZERO);
+                let site = TableSite::new(simd, table, source, corner, ByteLanes::ZERO);
                 for (vector, ones) in ones.iter_mut().enumerate() {
                     *ones = ones.saturating_sub(site.signal.vector(simd, vector));
                 }

@@ -1,7 +1,7 @@
 //! The real numbers behind one table, and a step of descent on them.
 
 use super::bytes::{ENTRIES, FULL_GRADIENT, HardTable, PinSlopes};
-use super::wiring::{CANDIDATES, LearnedPin, Sources};
+use super::wiring::{CANDIDATES, LearnedPin, WireSources};
 use crate::circuit::{Truth, WIDEST_TABLE};
 use crate::random::Random;
 use arrayvec::ArrayVec;
@@ -72,7 +72,7 @@ impl SoftTable {
     pub fn new(
         width: usize,
         first: FirstFunction,
-        sources: &dyn Sources,
+        sources: &dyn WireSources,
         random: &mut Random,
     ) -> Self {
         let centre = sources.draw(None, random);
@@ -195,7 +195,7 @@ impl SoftTable {
     }
 
     /// Gives each pin some new candidates, which lie near its own signal or near another pin's.
-    pub fn redraw(&mut self, sources: &dyn Sources, random: &mut Random) {
+    pub fn redraw(&mut self, sources: &dyn WireSources, random: &mut Random) {
         let wired: ArrayVec<u32, WIDEST_TABLE> = self.pins.iter().map(LearnedPin::tap).collect();
         for (pin, &own) in self.pins.iter_mut().zip(&wired) {
             pin.redraw(|| {

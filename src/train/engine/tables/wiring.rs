@@ -13,7 +13,7 @@ const HANDICAP: f32 = 0.3;
 const FORGETTING: f32 = 0.02;
 
 /// Where the pins of a layer may be wired.
-pub trait Sources: Sync {
+pub trait WireSources: Sync {
     /// A signal that may be read. Those close to `near`, if there is one, are likelier.
     fn draw(&self, near: Option<u32>, random: &mut Random) -> u32;
 }

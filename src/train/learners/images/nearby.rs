@@ -2,7 +2,7 @@
 
 use super::levels::Levels;
 use crate::random::Random;
-use crate::train::engine::tables::{LayerShape, Sources, Spot};
+use crate::train::engine::tables::{LayerShape, Spot, WireSources};
 use rand::RngExt;
 
 /// The share of candidates that lie near a pin, and of those the share in its own channel.
@@ -71,7 +71,7 @@ fn close_to(middle: usize, side: usize, random: &mut Random) -> usize {
     ((middle as f32 + spread * bell + 0.5) as usize).min(side - 1)
 }
 
-impl Sources for Nearby<'_> {
+impl WireSources for Nearby<'_> {
     fn draw(&self, near: Option<u32>, random: &mut Random) -> u32 {
         let map = self.shape.source;
         let mut spot = self.any(near, random);

@@ -253,6 +253,11 @@ impl Labelled {
                 Limit,
                 "{about}, with {count} classes, but the limit is {MOST_CLASSES}"
             )
+        } else if (rows < FEWEST_ROWS || lacks_repeats) && self.apart.is_some() {
+            let error = error!("{rows} rows are too few for {count} classes");
+            return Err(error.with_help(format!(
+                "give at least {FEWEST_ROWS}, and two for each class"
+            )));
         } else if rows < FEWEST_ROWS || lacks_repeats {
             error!("{about}, but {rows} rows are too few for {count} classes")
         } else {
@@ -307,6 +312,11 @@ fn one_for_each(
             "there are {} rows, but the {what}s are {} by {}",
             rows.count, values.count, values.width
         );
+        if values.count == rows.count {
+            return Err(
+                error.with_help("give one for each row, as y.argmax(1) does for one-hot labels")
+            );
+        }
         let advice = "give one for each row; if the table starts with a header of numbers, add {}";
         return Err(error.suggest(advice, [Setting::Header.to("yes")]));
     }

@@ -83,7 +83,9 @@ impl<'a> Sources<'a> {
                 self.recipe.group.is_none(),
                 "the groups are both a column and apart"
             );
-            training.groups = Some(groups.load(Rows::read)?);
+            let marks = groups.load(Rows::read)?;
+            groups.blame(marks.check_no_row_is_lost())?;
+            training.groups = Some(marks);
         }
         let Some(source) = &self.test else {
             ensure!(
