@@ -31,7 +31,8 @@ const CLASSES: [(&str, &[u8]); 5] = [
         ],
     ),
     ("locally chaotic", &[26, 73, 154]),
-    ("null", &[0, 8, 32, 40, 128, 136, 160, 168]),
+    // The bare word would count as a missing label.
+    ("null rule", &[0, 8, 32, 40, 128, 136, 160, 168]),
     (
         "periodic",
         &[

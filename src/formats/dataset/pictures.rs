@@ -1,6 +1,6 @@
 //! PNG files as rows of pixels: one file, or a folder that has a folder for each class.
 
-use super::rows::{Cells, Rows};
+use super::rows::{Cells, Rows, is_missing};
 use crate::cancel;
 use crate::error::{Error, Locate, Result, bail, ensure, error};
 use crate::formats::files;
@@ -149,6 +149,10 @@ impl PictureFiles {
                 let advice = "put the pictures of each class in a folder that has its name";
                 return Err(error.with_help(advice)).in_file(path);
             };
+            if is_missing(&class) {
+                let error = error!("`{class}` would count as a missing label, and not as a class");
+                return Err(error.with_help("give the folder another name")).in_file(path);
+            }
             classes.push(class);
         }
         Rows::from_labels(classes)
