@@ -55,6 +55,8 @@ kind = "images"
 luts = 1500
 steps = 1200
 [images]
+# A mirrored diagram is one of the mirrored rule, which is in the same family.
+augment = "hflip"
 convolutions = [{ tables = 48, window = 3, stride = 3, pool = 7 }]
 "#;
 

@@ -32,8 +32,10 @@ def main(folder: Path, seed: int) -> float:
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, STEPS)
     for _ in range(STEPS):
         batch = training[torch.randint(len(training), (BATCH,))]
+        is_mirrored = torch.rand(BATCH, 1, 1, 1) < 0.5
+        varied = torch.where(is_mirrored, diagrams[batch].flip(-1), diagrams[batch])
         optimiser.zero_grad()
-        nn.functional.cross_entropy(model(diagrams[batch]), classes[batch]).backward()
+        nn.functional.cross_entropy(model(varied), classes[batch]).backward()
         optimiser.step()
         schedule.step()
     with torch.no_grad():

@@ -12,6 +12,8 @@ import torch
 from torchlogix.circuit import Circuit
 from torchlogix.layers import GroupSum, LogicConv2d, LogicDense, OrPooling2d
 
+BATCH = 256
+
 
 def step() -> float:
     model = torch.nn.Sequential(*[LogicDense(width, 8000) for width in [784] + [8000] * 5], GroupSum(10, 10.0))
@@ -28,7 +30,9 @@ def convolution(inputs: int) -> float:
         LogicDense(32 * 9 * 9, 2500, **tables),
         GroupSum(10, 10.0),
     )
-    return step_time(model, torch.rand(256, 1, 28, 28).round(), 3 if tables else 10)
+    # A whole batch of tables of six needs too much memory, so a part of it is timed.
+    rows = 16 if tables else BATCH
+    return BATCH / rows * step_time(model, torch.rand(rows, 1, 28, 28).round(), 5)
 
 
 def step_time(model: torch.nn.Module, rows: torch.Tensor, repeats: int) -> float:

@@ -1,6 +1,7 @@
 use super::hardware::{Compiling, Subject, reply_of_folder};
-use super::learning::{Learning, reply_of_training};
+use super::learning::Learning;
 use super::run::pattern_named_by;
+use super::training_reply::reply_of_training;
 use super::{Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{self, BuildChoices, LearnedBuild, ModelFolder};

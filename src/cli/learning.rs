@@ -1,20 +1,18 @@
-//! The options of training, and what is said of its outcome.
+//! The options of training.
 
+use super::Request;
 use super::method::MethodName;
-use super::{Reply, Request};
+use super::option_groups::{GROUPS, is_for_images};
 use clap::builder::BoolishValueParser;
-use gatefold::flow::{Learned, Saved};
 use gatefold::grid::{Boundary, Size};
-use gatefold::report::TrainingSummary;
 use gatefold::task::Rule;
 use gatefold::train::{
     Augmentations, ClassWeights, ClassifierRecipe, ConvolutionPlan, Given, Options, Recipe,
     RecipeKind, RuleMethod,
 };
-use gatefold::{Error, ErrorKind, Result};
-use serde_json::json;
+use gatefold::{Error, Result};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The options that `train` and `build` share.
 #[derive(clap::Args)]
@@ -108,90 +106,6 @@ pub struct Learning {
     #[arg(long)]
     resume: bool,
 }
-
-/// Options that only some kinds of recipe read.
-struct OptionGroup {
-    ids: &'static [&'static str],
-    is_read_by: fn(&RecipeKind) -> bool,
-    /// Why the others refuse them.
-    reason: &'static str,
-}
-
-fn is_for_images(kind: &RecipeKind) -> bool {
-    matches!(kind, RecipeKind::Classifier(classifier) if classifier.images.is_some())
-}
-
-const GROUPS: [OptionGroup; 11] = {
-    use RecipeKind::{Classifier, Compute, Eca, Nuca, Picture, Rule, Table};
-    [
-        OptionGroup {
-            ids: &["rule", "paper"],
-            is_read_by: |kind| matches!(kind, Rule(_) | Picture(_) | Eca(_)),
-            reason: "is for a recipe that learns a rule or a picture",
-        },
-        OptionGroup {
-            ids: &["target"],
-            is_read_by: |kind| matches!(kind, Rule(_) | Picture(_)),
-            reason: "is for a recipe that learns a picture",
-        },
-        OptionGroup {
-            ids: &["data"],
-            is_read_by: |kind| !matches!(kind, Eca(_)),
-            reason: "is not for eca, which learns from --rule",
-        },
-        OptionGroup {
-            ids: &[
-                "labels",
-                "classes",
-                "groups",
-                "luts",
-                "lut",
-                "class_weights",
-                "test",
-                "test_labels",
-            ],
-            is_read_by: |kind| matches!(kind, Classifier(_)),
-            reason: "is for a classifier",
-        },
-        OptionGroup {
-            ids: &["label", "regression", "ignore", "group"],
-            is_read_by: |kind| matches!(kind, Classifier(_)) && !is_for_images(kind),
-            reason: "is for a classifier of a table's rows; images have --labels and --groups",
-        },
-        OptionGroup {
-            ids: &["augment", "resize", "convolutional", "convolution"],
-            is_read_by: is_for_images,
-            reason: "is for the preset `images`",
-        },
-        OptionGroup {
-            ids: &["header"],
-            is_read_by: |kind| matches!(kind, Classifier(_) | Table(_)),
-            reason: "is for a classifier or a truth table",
-        },
-        OptionGroup {
-            ids: &["iterations"],
-            is_read_by: |kind| !matches!(kind, Nuca(_) | Compute(_)),
-            reason: "is for a learner that takes gradient steps",
-        },
-        OptionGroup {
-            ids: &["from"],
-            is_read_by: |kind| {
-                matches!(kind, Rule(_) | Picture(_) | Classifier(_)) && !is_for_images(kind)
-            },
-            reason: "is for a logic automaton or a classifier of a table's rows",
-        },
-        OptionGroup {
-            ids: &["resume"],
-            is_read_by: |kind| !matches!(kind, Eca(_) | Nuca(_)),
-            reason: "is for a learner that keeps a checkpoint",
-        },
-        OptionGroup {
-            ids: &["seeds", "time_limit"],
-            is_read_by: |_| true,
-            reason: "",
-        },
-    ]
-};
 
 pub fn seconds(text: &str) -> Result<Duration> {
     let number = text.trim_end_matches('s').parse();
@@ -355,34 +269,5 @@ impl Learning {
             classifier.test = self.test.clone().map(Given::File);
             classifier.test_labels = self.test_labels.clone().map(Given::File);
         }
-    }
-}
-
-/// Tells how a training went that started at `began`.
-pub fn reply_of_training(learned: &Learned, began: Instant) -> Result<Reply> {
-    let no_record = || Error::new(ErrorKind::Input, "the model has no record of its training");
-    let training = TrainingSummary::of(&learned.design).ok_or_else(no_record)?;
-    let seconds = began.elapsed().as_secs_f64();
-    let mut json = json!(training);
-    json["seconds"] = seconds.into();
-    json["saved"] = json!(learned.saved);
-    let text = format!(
-        "{training}\n{} after {seconds:.1} s",
-        describe(&learned.saved)
-    );
-    Ok(Reply::new(text, json).succeeding_if(training.record.succeeded))
-}
-
-fn describe(saved: &Saved) -> String {
-    let wrote = match &saved.model {
-        Some(model) => format!("wrote {}", model.display()),
-        None => "wrote nothing, as the .missed.json file holds a nearer miss or is yours".into(),
-    };
-    match &saved.kept {
-        Some(kept) => format!(
-            "kept {} as it was, since this model missed its goal; --force replaces it\n{wrote}",
-            kept.display()
-        ),
-        None => wrote,
     }
 }

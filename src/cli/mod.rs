@@ -14,6 +14,7 @@ mod memory;
 mod method;
 mod network;
 mod opt;
+mod option_groups;
 mod predict;
 mod prune;
 mod recipe;
@@ -24,6 +25,7 @@ mod stats;
 mod study;
 mod synth;
 mod train;
+mod training_reply;
 mod verify;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};

@@ -1,4 +1,5 @@
-use super::learning::{reply_of_training, seconds};
+use super::learning::seconds;
+use super::training_reply::reply_of_training;
 use super::{Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::ModelFile;

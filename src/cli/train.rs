@@ -1,4 +1,5 @@
-use super::learning::{Learning, reply_of_training};
+use super::learning::Learning;
+use super::training_reply::reply_of_training;
 use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{ModelFile, Recovered, RecoveriesFile};

@@ -18,6 +18,19 @@ pub struct MapSize {
 }
 
 impl MapSize {
+    /// That of an array with these `axes`, if they are those of an image.
+    pub fn of_axes(axes: &[usize]) -> Option<Self> {
+        let (height, width, channels) = match *axes {
+            [height, width] => (height, width, 1),
+            [height, width, channels] => (height, width, channels),
+            _ => return None,
+        };
+        Some(Self {
+            height,
+            width,
+            channels,
+        })
+    }
     /// Its values in all.
     #[inline(always)]
     pub fn values(self) -> usize {

@@ -13,7 +13,7 @@
 //! | [`sweep`] | Several ticks in one walk down the rows |
 //! | [`passes`], [`barrier`] | Sweep after sweep, shared among threads |
 //! | [`packed`] | The grid that callers hold |
-//! | [`batch`], [`convolve`] | Feed-forward circuits and the convolutions before them, which need only [`word`] |
+//! | [`batch`], [`transpose`], [`convolve`] | Feed-forward circuits, and the way of rows to them. They need only [`word`]. |
 //! | [`nodes`], [`network`] | A tick of a graph's nodes, and the graph that callers hold |
 
 mod barrier;
@@ -29,6 +29,7 @@ mod passes;
 mod planes;
 mod seam;
 pub mod sweep;
+mod transpose;
 mod updates;
 pub mod word;
 

@@ -3,7 +3,7 @@
 use super::column::Column;
 use super::convolution::Convolution;
 use super::field::Field;
-
+use super::span::ValueSpan;
 use crate::error::{Locate, Result, ensure, error};
 use crate::lanes::convolve::{ConvolutionShape, MapSize};
 use crate::limits::LUTS;
@@ -35,31 +35,6 @@ pub struct Encoder {
 const OTHER_SCALE: f64 = 40.0;
 /// This many columns on one scale are taken for pixels.
 const FEWEST_PIXELS: usize = 32;
-
-#[derive(Clone, Copy)]
-struct Span {
-    low: f64,
-    high: f64,
-}
-
-impl Span {
-    const EMPTY: Self = Self {
-        low: f64::INFINITY,
-        high: f64::NEG_INFINITY,
-    };
-
-    fn with(self, value: f64) -> Self {
-        Self {
-            low: self.low.min(value),
-            high: self.high.max(value),
-        }
-    }
-
-    /// The size of its largest number.
-    fn reach(self) -> f64 {
-        self.low.abs().max(self.high.abs())
-    }
-}
 
 impl Encoder {
     /// The number of bits that a row makes.
@@ -96,18 +71,9 @@ impl Encoder {
 
     /// The extent of a sample, if it has two or three axes. Its channels are colours.
     pub(crate) fn image_size(&self) -> Option<MapSize> {
-        let size = match *self.shape.as_deref()? {
-            [height, width] => [height, width, 1],
-            [height, width, colours] => [height, width, colours],
-            _ => return None,
-        };
-        crate::limits::product_within(size, usize::MAX).filter(|&all| all == self.columns.len())?;
-        let [height, width, channels] = size;
-        Some(MapSize {
-            height,
-            width,
-            channels,
-        })
+        let axes = self.shape.as_deref()?;
+        let values = crate::limits::product_within(axes.iter().copied(), usize::MAX)?;
+        MapSize::of_axes(axes).filter(|_| values == self.columns.len())
     }
 
     /// A bit for each digit of a pixel that is read, if this takes images and the circuit after it
@@ -214,7 +180,7 @@ impl Encoder {
     /// Whether the columns are pixels or the like: all on one scale, which a few rows are enough to
     /// show.
     pub(crate) fn is_image(&self) -> bool {
-        let reaches = self.spans().map(Span::reach);
+        let reaches = self.spans().map(ValueSpan::reach);
         let widest = reaches.clone().fold(0.0, f64::max);
         let on_one_scale = reaches.filter(|&reach| 2.0 * reach >= widest).count();
         self.shape.is_some() || on_one_scale >= FEWEST_PIXELS
@@ -222,29 +188,27 @@ impl Encoder {
 
     /// Whether all its numbers lay between 0 and 1 in training.
     pub(crate) fn takes_shares(&self) -> bool {
-        self.spans().all(|span| span.low >= 0.0 && span.high <= 1.0)
+        self.spans()
+            .all(|span| span.least >= 0.0 && span.greatest <= 1.0)
     }
 
     /// Says so if the numbers among `values` are on another scale than those of training, as 0 to 1
     /// is for 0 to 255.
     pub(crate) fn other_scale(&self, values: &[f64]) -> Option<String> {
-        let mut trained = Span::EMPTY;
-        for span in self.spans() {
-            trained = trained.with(span.low).with(span.high);
-        }
-        let mut given = Span::EMPTY;
+        let trained = self.spans().fold(ValueSpan::EMPTY, ValueSpan::joined);
+        let mut given = ValueSpan::EMPTY;
         for (&value, column) in values.iter().zip(self.columns.iter().cycle()) {
             if column.categories().is_none() && !value.is_nan() {
-                given = given.with(value);
+                given = given.joined(ValueSpan::of_number(&value));
             }
         }
         let ratio = given.reach() / trained.reach();
         let is_alike = (1.0 / OTHER_SCALE..=OTHER_SCALE).contains(&ratio);
-        let varies = given.low < given.high;
+        let varies = given.least < given.greatest;
         (varies && !is_alike).then(|| {
             format!(
                 "the values lie in the range {} to {}, but the model was trained on {} to {}",
-                given.low, given.high, trained.low, trained.high
+                given.least, given.greatest, trained.least, trained.greatest
             )
         })
     }
@@ -269,12 +233,13 @@ impl Encoder {
             return self.encode_columns(values);
         }
         let batches = values.par_chunks(u64::BITS as usize * self.columns.len());
-        let encoded = batches.map(|batch| self.convolve(&self.encode_columns(batch)));
+        let shapes = self.convolution_shapes();
+        let encoded = batches.map(|batch| self.convolve(&self.encode_columns(batch), &shapes));
         encoded.collect::<Vec<_>>().concat()
     }
 
     /// What the convolutions make of up to 64 `rows` of bits.
-    fn convolve(&self, rows: &[u8]) -> Vec<u8> {
+    fn convolve(&self, rows: &[u8], shapes: &[ConvolutionShape]) -> Vec<u8> {
         let mut map = vec![0; self.column_bits()];
         let count = rows.len() / map.len();
         for (lane, row) in rows.chunks(map.len()).enumerate() {
@@ -282,7 +247,7 @@ impl Encoder {
                 *word |= u64::from(bit) << lane;
             }
         }
-        for (convolution, shape) in self.convolutions.iter().zip(self.convolution_shapes()) {
+        for (convolution, shape) in self.convolutions.iter().zip(shapes) {
             map = convolution.evaluate(shape.source, &map);
         }
         let row = |lane: usize| map.iter().map(move |word| (word >> lane) as u8 & 1);
@@ -327,11 +292,17 @@ impl Encoder {
         bits
     }
 
-    fn spans(&self) -> impl Iterator<Item = Span> + Clone {
+    fn spans(&self) -> impl Iterator<Item = ValueSpan> + Clone {
         self.columns.iter().filter_map(|column| match *column {
             Column::Number {
-                range: (low, high), ..
-            } => Some(Span { low, high }),
+                range: (least, greatest),
+                whole,
+                ..
+            } => Some(ValueSpan {
+                least,
+                greatest,
+                are_whole: whole,
+            }),
             Column::Category { .. } => None,
         })
     }

@@ -10,6 +10,7 @@ mod examples;
 mod field;
 mod frames;
 mod pair;
+mod span;
 mod start;
 
 pub use crate::rule::Rule;
@@ -25,6 +26,7 @@ pub use field::Field;
 pub use frames::Frames;
 pub(crate) use frames::place_in_runs;
 pub use pair::{GridPair, NumberGrid, PairSet};
+pub(crate) use span::ValueSpan;
 pub use start::Start;
 
 use crate::circuit::{Automaton, Ports, Space};

@@ -177,6 +177,20 @@ fn pictures_are_scaled_for_a_model_that_knows_only_0_to_1() {
 }
 
 #[test]
+fn a_folder_may_have_the_name_of_a_missing_value() {
+    let folder = Folder::new();
+    let (pixels, classes) = halves(40, 4);
+    for (number, image) in pixels.chunks(SIDE * SIDE).enumerate() {
+        let class = ["NA", "null"][usize::from(classes[number])];
+        write_png(&folder, &format!("data/{class}/{number}.png"), image);
+    }
+    let summary = folder.run(&format!("train images --data data {QUICK} -o m.json"));
+    assert!(notes(&summary).contains("classes: NA, null"), "{summary}");
+    folder.run("predict m.json --inputs data -o y.csv");
+    assert!(folder.text("y.csv").contains("null"));
+}
+
+#[test]
 fn folders_name_the_classes_the_test_images_and_the_groups() {
     let folder = Folder::new();
     let (pixels, classes) = halves(120, 4);

@@ -29,6 +29,7 @@ macro_rules! copied {
 const WORD: CopiedModule = copied!("../../lanes", word);
 const VECTORS: CopiedModule = copied!("parts", vectors);
 const CONVOLVE: CopiedModule = copied!("../../lanes", convolve);
+const TRANSPOSE: CopiedModule = copied!("../../lanes", transpose);
 const BATCH: CopiedModule = copied!("../../lanes", batch);
 
 /// All that a sweep needs.
@@ -70,7 +71,7 @@ pub fn modules(ports: &Ports) -> Vec<CopiedModule> {
     match ports {
         Ports::Automaton(_) if ports.on_grid().is_none() => GRAPH_MODULES.to_vec(),
         Ports::Automaton(_) => [SWEEP_MODULES, GRID_MODULES].concat(),
-        Ports::Network(_) => vec![WORD, VECTORS, CONVOLVE, BATCH],
+        Ports::Network(_) => vec![WORD, VECTORS, CONVOLVE, TRANSPOSE, BATCH],
     }
 }
 

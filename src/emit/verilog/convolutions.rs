@@ -25,6 +25,9 @@ const CONTROL_LUTS: usize = 70;
 /// Tables for each bit of a word that leaves: in the stream's queue, and in the pool.
 const LUTS_A_CHANNEL: usize = 3;
 
+/// The inputs of a table that can choose among four registers.
+const FOUR_WAY_WIDTH: usize = 6;
+
 /// One convolution as the stream of an automaton.
 pub struct ConvolutionStream {
     pub circuit: Circuit,
@@ -166,8 +169,8 @@ pub fn clocks_an_image(task: &Task) -> Option<usize> {
 /// About how many tables of `width` inputs the stream and the pool around so many `tables` take, if
 /// their line buffers are made of registers. `source` has only the channels that are read.
 pub fn stream_luts(source: MapSize, sliding: Sliding, tables: usize, width: usize) -> usize {
-    // A table chooses among four registers, or among two.
-    let removed_by_a_table = if width >= 6 { 3 } else { 1 };
+    let choices = if width >= FOUR_WAY_WIDTH { 4 } else { 2 };
+    let removed_by_a_table = choices - 1;
     let stored_bits = source.channels * 2 * sliding.radius();
     let reading = stored_bits * source.width.div_ceil(removed_by_a_table);
     let zeroing = source.channels * sliding.window * (sliding.radius() + 1);

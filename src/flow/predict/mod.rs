@@ -12,14 +12,14 @@ use crate::cancel;
 use crate::emit::verilog::hexadecimal;
 use crate::error::{Locate, Result, ensure, error};
 use crate::formats::array::Array;
-use crate::formats::dataset::{PictureFiles, Rows, ValueSpan, quantise_bytes};
+use crate::formats::dataset::{PictureFiles, Rows, quantise_bytes};
 use crate::formats::files;
 use crate::link::RowLink;
 use crate::model::Design;
 use crate::output::{Destination, Outputs};
 use crate::progress::Progress;
 use crate::sim::{Predictor, Settings};
-use crate::task::{Decoder, Encoder};
+use crate::task::{Decoder, Encoder, ValueSpan};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
@@ -149,6 +149,14 @@ fn write_packed(
     })
 }
 
+/// Some images of an array, once they are classified.
+struct ScoredBatch {
+    /// The position of their first value.
+    start: usize,
+    span: ValueSpan,
+    scores: Vec<i32>,
+}
+
 /// A design that is ready for rows.
 struct PredictJob<'a> {
     reader: RowReader<'a>,
@@ -234,18 +242,23 @@ impl<'a> PredictJob<'a> {
             let (start, mut pixels) = batch?;
             let span = ValueSpan::of_bytes(&pixels);
             quantise_bytes(&mut pixels, field);
-            Ok((start, span, self.predictor.predict_pixels(&pixels)?))
+            let scores = self.predictor.predict_pixels(&pixels)?;
+            Ok(ScoredBatch {
+                start,
+                span,
+                scores,
+            })
         };
         let mut done = batches
             .par_bridge()
             .map(classify)
             .collect::<Result<Vec<_>>>()?;
-        done.sort_unstable_by_key(|&(start, ..)| start);
-        let spans = done.iter().map(|&(_, span, _)| span);
+        done.sort_unstable_by_key(|batch| batch.start);
+        let spans = done.iter().map(|batch| batch.span);
         self.reader
             .check_span(encoder, spans.fold(ValueSpan::EMPTY, ValueSpan::joined))?;
         Ok(Some(
-            done.into_iter().flat_map(|(_, _, scores)| scores).collect(),
+            done.into_iter().flat_map(|batch| batch.scores).collect(),
         ))
     }
 

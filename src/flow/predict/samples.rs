@@ -6,9 +6,10 @@ use crate::circuit::Network;
 use crate::emit::verilog::bits_of;
 use crate::error::{Result, Setting, bail, ensure, error};
 use crate::formats::columns::Input;
-use crate::formats::dataset::{PictureFiles, PictureForm, Rows, ValueSpan, holds_pictures};
+use crate::formats::dataset::{PictureFiles, PictureForm, Rows, holds_pictures};
 use crate::model::Design;
 use crate::progress::{Progress, notify};
+use crate::task::ValueSpan;
 use crate::task::{Encoder, Field};
 use std::path::Path;
 

@@ -9,7 +9,7 @@ mod rows;
 pub(crate) use archive::Archive;
 pub use memory::ColumnValues;
 pub(crate) use pictures::{PictureFiles, PictureForm, holds_pictures, published_parts};
-pub(crate) use pixels::{PixelRows, ValueSpan, keys_of, quantise_bytes};
+pub(crate) use pixels::{PixelRows, keys_of, quantise_bytes};
 pub use rows::Rows;
 pub(super) use rows::{ROWS_A_CHECK, is_missing};
 

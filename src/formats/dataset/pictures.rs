@@ -1,6 +1,6 @@
 //! PNG files as rows of pixels: one file, or a folder that has a folder for each class.
 
-use super::rows::{Cells, Rows, is_missing};
+use super::rows::{Cells, Rows};
 use crate::cancel;
 use crate::error::{Error, Locate, Result, bail, ensure, error};
 use crate::formats::files;
@@ -149,13 +149,11 @@ impl PictureFiles {
                 let advice = "put the pictures of each class in a folder that has its name";
                 return Err(error.with_help(advice)).in_file(path);
             };
-            if is_missing(&class) {
-                let error = error!("`{class}` would count as a missing label, and not as a class");
-                return Err(error.with_help("give the folder another name")).in_file(path);
-            }
             classes.push(class);
         }
-        Rows::from_labels(classes)
+        let mut labels = Rows::from_labels(classes)?;
+        labels.holds_names = true;
+        Ok(labels)
     }
 
     /// The folder within its class's that each file is in, if there are such. A file that is in none

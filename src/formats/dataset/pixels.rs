@@ -3,7 +3,7 @@
 use super::rows::{Cells, Rows};
 use crate::error::{Result, bail, error};
 use crate::lanes::convolve::MapSize;
-use crate::task::Field;
+use crate::task::{Field, ValueSpan};
 use rayon::prelude::*;
 use std::hash::BuildHasher;
 
@@ -12,47 +12,6 @@ const MOST_CHANNELS: usize = 16;
 const RGBA: usize = 4;
 /// Values that one thread takes at a time.
 const JOB_VALUES: usize = 1 << 16;
-
-/// What some values are like.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ValueSpan {
-    pub least: f64,
-    pub greatest: f64,
-    pub are_whole: bool,
-}
-
-impl ValueSpan {
-    /// That of no values.
-    pub const EMPTY: Self = Self {
-        least: f64::INFINITY,
-        greatest: f64::NEG_INFINITY,
-        are_whole: true,
-    };
-
-    pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self {
-            least: bytes.iter().copied().fold(u8::MAX, u8::min).into(),
-            greatest: bytes.iter().copied().fold(0, u8::max).into(),
-            are_whole: true,
-        }
-    }
-
-    fn of_number(&number: &f64) -> Self {
-        Self {
-            least: number,
-            greatest: number,
-            are_whole: number.fract() == 0.0,
-        }
-    }
-
-    pub fn joined(self, other: Self) -> Self {
-        Self {
-            least: self.least.min(other.least),
-            greatest: self.greatest.max(other.greatest),
-            are_whole: self.are_whole && other.are_whole,
-        }
-    }
-}
 
 /// The values of an array of numbers, row after row.
 pub struct PixelRows {
@@ -68,16 +27,17 @@ enum PixelValues {
 impl Rows {
     /// The extent of a row, if it is an image.
     pub(crate) fn image_size(&self) -> Result<MapSize> {
-        let [height, width, channels] = match self.shape.as_deref() {
-            Some(&[height, width]) => [height, width, 1],
-            Some(&[height, width, channels]) => [height, width, channels],
-            _ => {
-                let error = error!("the rows are no images, as they have no height and width");
-                let advice = "give an array shaped (S, H, W) or (S, H, W, C), or a folder of PNG \
-                              files; the preset `classifier` learns from tables";
-                return Err(error.with_help(advice));
-            }
+        let Some(size) = self.shape.as_deref().and_then(MapSize::of_axes) else {
+            let error = error!("the rows are no images, as they have no height and width");
+            let advice = "give an array shaped (S, H, W) or (S, H, W, C), or a folder of PNG \
+                          files; the preset `classifier` learns from tables";
+            return Err(error.with_help(advice));
         };
+        let MapSize {
+            height,
+            width,
+            channels,
+        } = size;
         if channels > MOST_CHANNELS || (height <= RGBA && channels > RGBA && width > RGBA) {
             let error = error!(
                 "an image has the shape ({height}, {width}, {channels}), but its last axis must \
@@ -85,11 +45,7 @@ impl Rows {
             );
             return Err(error.with_help("move the channels last, as x.transpose(0, 2, 3, 1) does"));
         }
-        Ok(MapSize {
-            height,
-            width,
-            channels,
-        })
+        Ok(size)
     }
 
     /// The same values as one row, if they are one image of this `shape` with no axis for the samples.

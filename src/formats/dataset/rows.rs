@@ -62,6 +62,8 @@ enum Kept<'a> {
 pub struct Rows {
     cells: Cells,
     has_header: bool,
+    /// Whether each word is a name, even one that spells a missing value.
+    pub(super) holds_names: bool,
     /// The number of rows, without the header.
     pub(crate) count: usize,
     /// The number of columns.
@@ -77,6 +79,7 @@ impl Rows {
         let long_axes: Vec<usize> = axes.iter().copied().filter(|&length| length > 1).collect();
         Self {
             has_header: matches!(cells, Cells::Named { .. }),
+            holds_names: false,
             cells,
             count,
             width: axes.iter().product(),
@@ -244,7 +247,7 @@ impl Rows {
     pub(crate) fn is_gap(&self, row: usize, column: usize) -> bool {
         match self.kept(row, column) {
             Kept::Field(sheet, row) => is_missing(sheet.field(row, column)),
-            Kept::Word(word) => is_missing(word),
+            Kept::Word(word) => !self.holds_names && is_missing(word),
             Kept::Number(number) => number.is_nan(),
         }
     }
@@ -258,7 +261,7 @@ impl Rows {
             // Adding 0 turns -0 into 0.
             Kept::Number(number) => return Ok((number + 0.0).to_string().into()),
         };
-        if is_missing(text) {
+        if !self.holds_names && is_missing(text) {
             let error = error!("{}: the value is missing", self.place(row, column));
             return Err(error.with_help("fill it in, or remove the row"));
         }

@@ -98,6 +98,10 @@ pub enum Augmentation {
 }
 
 impl Augmentation {
+    /// Whether it can be weaker or stronger, as a flip cannot.
+    pub(crate) fn has_amount(self) -> bool {
+        !matches!(self, Self::HorizontalFlip | Self::VerticalFlip)
+    }
     /// Every one.
     pub const ALL: [Self; 6] = [
         Self::Shift,

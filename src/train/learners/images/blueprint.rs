@@ -14,21 +14,35 @@ use crate::train::tasks::labelled::ImageTask;
 /// No design is larger.
 const MOST_LUTS: usize = 1 << 16;
 /// Without a budget, a design has a table for every so many images, and so many for each class,
-/// within a bound. A convolutional one has some times as many.
+/// within a bound.
 const IMAGES_A_LUT: usize = 30;
 const LUTS_A_CLASS: usize = 100;
 const MOST_USUAL_LUTS: usize = 8000;
+/// A convolutional one has so many times as many.
 const CONVOLUTIONAL_FACTOR: usize = 3;
+/// The budget that is advised, as a share of the least that works. Comparisons grow with it.
+const ADVISED_SHARE: f32 = 1.25;
 /// The share of a budget that comparisons of pixels may take, and the most for each value of an image.
 const COMPARISON_SHARE: f32 = 0.15;
 const COMPARISONS_A_VALUE: usize = 2;
 /// How far the search for the most votes looks past the first number that does not fit.
 const UNEVEN_VOTES: usize = 4;
-/// Without a plan, a convolution has so many tables, and its stride leaves at most so many windows
-/// along a side. From this side on, its window and its pool are the larger ones.
-const USUAL_TABLES: usize = 32;
-const MOST_USUAL_WINDOWS: usize = 40;
+/// The convolution of a plan that names none.
+const USUAL_CONVOLUTION: ConvolutionPlan = ConvolutionPlan {
+    tables: 32,
+    window: 5,
+    stride: 1,
+    pool: 3,
+};
+/// The same for images that are narrower than [`LARGE_SIDE`].
+const SMALL_CONVOLUTION: ConvolutionPlan = ConvolutionPlan {
+    window: 3,
+    pool: 2,
+    ..USUAL_CONVOLUTION
+};
 const LARGE_SIDE: usize = 20;
+/// Its stride grows, to leave at most so many windows along a side.
+const MOST_USUAL_WINDOWS: usize = 40;
 /// The bits of all maps together. A step holds some hundred bytes for each.
 const MOST_MAP_BITS: usize = 1 << 21;
 
@@ -63,7 +77,7 @@ impl Blueprint {
             budget >= least,
             error!("{budget} LUTs are too few for this network and {classes} classes").suggest(
                 "it needs about {} or more",
-                [Setting::Luts.to(least * 5 / 4)]
+                [Setting::Luts.to((ADVISED_SHARE * least as f32) as usize)]
             )
         );
 
@@ -210,11 +224,13 @@ fn convolutions(plan: &ImagePlan, mut size: MapSize) -> Result<Vec<LayerShape>> 
 /// The convolution for images of this `size`. Several in a row learn no better than one.
 fn usual_convolution(size: MapSize) -> ConvolutionPlan {
     let side = size.height.min(size.width);
-    let (window, pool) = if side >= LARGE_SIDE { (5, 3) } else { (3, 2) };
+    let plan = if side >= LARGE_SIDE {
+        USUAL_CONVOLUTION
+    } else {
+        SMALL_CONVOLUTION
+    };
     ConvolutionPlan {
-        tables: USUAL_TABLES,
-        window,
         stride: side.div_ceil(MOST_USUAL_WINDOWS),
-        pool,
+        ..plan
     }
 }

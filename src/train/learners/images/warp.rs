@@ -35,9 +35,7 @@ pub struct Variation {
 impl Variation {
     /// Whether its strength matters.
     pub fn has_amounts(&self) -> bool {
-        use Augmentation::{HorizontalFlip, VerticalFlip};
-        let is_flip = |kind: &Augmentation| matches!(kind, HorizontalFlip | VerticalFlip);
-        !self.kinds.0.iter().all(is_flip)
+        self.kinds.0.iter().any(|kind| kind.has_amount())
     }
 }
 

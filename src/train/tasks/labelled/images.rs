@@ -6,11 +6,11 @@ use super::sources::Sources;
 use super::split::RowMarks;
 use super::{Measured, notes, shapes};
 use crate::error::{Result, Setting, ensure, error};
-use crate::formats::dataset::{PixelRows, Rows, ValueSpan, keys_of};
+use crate::formats::dataset::{PixelRows, Rows, keys_of};
 use crate::lanes::convolve::MapSize;
 use crate::limits::LUTS;
 use crate::model::Method;
-use crate::task::{Column, Encoder, Field, Missing, Scale};
+use crate::task::{Column, Encoder, Field, Missing, Scale, ValueSpan};
 use crate::train::recipe::ClassifierRecipe;
 
 /// The digits of a pixel, at most.
