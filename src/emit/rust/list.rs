@@ -21,7 +21,7 @@ use crate::map::places::allocate_in_order;
 use std::fmt::Write;
 
 /// Neighbouring steps that are sorted into runs. More make longer runs, but keep more values alive.
-const SORTED_TOGETHER: usize = 512;
+const SORTED_TOGETHER: usize = 2048;
 const ENTRIES_IN_LINE: usize = 8;
 
 /// The numbers for the blanks, as many as are used.
