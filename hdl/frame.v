@@ -2,6 +2,9 @@
 //
 // While `ready` is 1, a rising edge with `shift` replaces the word at the cursor, `dout`, by `din` and moves on in
 // row-major order; one with `step` takes TICKS ticks. A word is LANES cells. Shift whole frames between steps.
+% if generator
+// Only the cells that the generator picks take a tick.
+% endif
 % if start_file
 // It powers on in START_FILE, which a simulator looks for in the folder where it runs.
 % endif
@@ -64,9 +67,12 @@ module ${prefix}frame #(
     initial {bank, stepping, sending, valid, settled, cursor, word, line, sent_x, kept_x, sent_y, kept_y} = 0;
     wire accepted, arrived, line_ends;
     wire [BITS-1:0] result;
+% if generator
+    wire [BITS-1:0] former, next;
+% endif
     ${prefix}stream #(.CHANNELS(CHANNELS), .LANES(LANES), .TICKS(TICKS), .WORDS(SENT_WORDS), .HEIGHT(SENT_LINES)) ticks (
         .clk(clk), .reset(1'b0), .s_axis_tvalid(valid), .s_axis_tready(accepted), .s_axis_tdata(dout),
-        .m_axis_tvalid(arrived), .m_axis_tready(1'b1), .m_axis_tdata(result), .m_axis_tlast(line_ends)
+        .m_axis_tvalid(arrived), .m_axis_tready(1'b1), .m_axis_tdata(${"{former, next}" if generator else "result"}), .m_axis_tlast(line_ends)
     );
 
     // Left of or above the frame, the difference wraps round to more than the frame has.
@@ -75,6 +81,17 @@ module ${prefix}frame #(
     wire keep = arrived && inner_x < LINE[X-1:0] && inner_y < LINES[Y-1:0];
     wire fetch = !valid || accepted, write = keep || (ready && shift);
     assign ready = settled;
+% if generator
+
+    wire [LANES-1:0] mask;
+    ${prefix}update_mask #(.LANES(LANES), .WORDS(WORDS), .HEIGHT(HEIGHT)) updates (.clk(clk), .take(keep), .mask(mask));
+    genvar x;
+    generate
+        for (x = 0; x < LANES; x = x + 1) begin : lane
+            assign result[CHANNELS*x+:CHANNELS] = mask[x] ? next[CHANNELS*x+:CHANNELS] : former[CHANNELS*x+:CHANNELS];
+        end
+    endgenerate
+% endif
 
     always @(posedge clk) begin
         if (fetch) dout <= memory[{sending ? line + word : cursor, bank}];

@@ -7,6 +7,10 @@
 // `m_axis_tlast` marks the end of a line. After each frame the input pauses while the pipeline drains.
 // While `reset` is 1 no word is taken or offered. A rising edge with it drops the frame under way, and the next word
 // starts a new one. It is not needed at power-on, except on an iCE40, whose block RAM needs it held for 64 clocks.
+% if generator
+// Above each word of the result is the word that it was, for the cells that skip the tick.
+% endif
+% set both = "2*" if generator else ""
 % set cell_bits = "STATE_BITS" if filter else "CHANNELS"
 module ${prefix}stream #(
     parameter CHANNELS = ${channels},
@@ -25,7 +29,7 @@ module ${prefix}stream #(
     input wire [LANES*${cell_bits}-1:0] s_axis_tdata,
     output wire m_axis_tvalid,
     input wire m_axis_tready,
-    output wire [LANES*${cell_bits}-1:0] m_axis_tdata,
+    output wire [${both}LANES*${cell_bits}-1:0] m_axis_tdata,
     output wire m_axis_tlast
 );
     localparam BITS = LANES * ${cell_bits};
@@ -35,7 +39,7 @@ module ${prefix}stream #(
     localparam [31:0] PENULTIMATE_WORD = WORDS - 2, LAST_REAL_LINE = HEIGHT - 1, LAST_LINE = LINES - 1;
 
     // The whole pipeline moves one clock after a word is taken, so the queue keeps room for words on their way.
-    (* ram_style = "logic" *) reg [BITS:0] queue[0:3];
+    (* ram_style = "logic" *) reg [${both}BITS:0] queue[0:3];
     reg [1:0] head, tail;
     reg [3:0] filled;
     initial {head, tail, filled} = 0;
@@ -65,7 +69,7 @@ module ${prefix}stream #(
     end
 
     wire [LANES*CHANNELS-1:0] data[0:TICKS];
-    wire [BITS-1:0] result;
+    wire [${both}BITS-1:0] result;
     wire [TICKS:0] reals, lasts;
     assign {reals[0], lasts[0]} = {taken_real, taken_last};
 % if filter
@@ -76,6 +80,9 @@ module ${prefix}stream #(
     wire [LANES*CHANNELS-1:0] started;
     wire [LANES*CHANNELS-1:0] ended = data[TICKS], unused_hidden = ended;
     assign data[0] = started;
+% elif generator
+    wire [BITS-1:0] former;
+    assign {data[0], result} = {taken, former, data[TICKS]};
 % else
     assign {data[0], result} = {taken, data[TICKS]};
 % endif
@@ -91,6 +98,9 @@ module ${prefix}stream #(
             ${prefix}stream_tick #(.CHANNELS(CHANNELS), .LANES(LANES), .WORDS(WORDS)) stage (
                 .clk(clk), .reset(reset), .advance(advance), .write_address(write_address), .read_address(word),
                 .data_in(data[t]), .real_in(reals[t]), .last_in(lasts[t]),
+% if generator
+                .former(former),
+% endif
                 .data_out(data[t+1]), .real_out(reals[t+1]), .last_out(lasts[t+1])
             );
         end

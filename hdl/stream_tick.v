@@ -17,6 +17,9 @@ module ${prefix}stream_tick #(
     input wire real_in,
     input wire last_in,
     output reg [LANES*CHANNELS-1:0] data_out,
+% if generator
+    output reg [LANES*CHANNELS-1:0] former,
+% endif
     output wire real_out,
     output wire last_out
 );
@@ -60,6 +63,9 @@ module ${prefix}stream_tick #(
     wire [BITS+2*SIDE*CHANNELS-1:0] window[0:2*UP];
     wire [BITS-1:0] next;
     always @(posedge clk) if (advance) data_out <= next;
+% if generator
+    always @(posedge clk) if (advance) former <= window[UP][SIDE*CHANNELS+:BITS];
+% endif
 
     genvar y, x;
     generate

@@ -88,6 +88,7 @@ impl BuildArgs {
         Learning::fix_ticks(&mut recipe, self.compiling.ticks);
         let options = self.learning.options(request, seed)?;
         let mut choices = self.choices(request, Subject::of_recipe(&recipe));
+        choices.size = Learning::fix_room(&mut recipe, choices.size).or(choices.size);
         // The model has it, with any last nodes that only the data shows.
         choices.graph = None;
         if matches!(recipe.kind, RecipeKind::Compute(_)) {

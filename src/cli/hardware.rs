@@ -38,7 +38,10 @@ impl Subject {
             is_automaton: recipe.kind.is_automaton(),
             is_for_graphs: recipe.task.graph.is_some(),
             has_several_rules: matches!(recipe.kind, RecipeKind::Nuca(_)),
-            knows_visible: matches!(recipe.kind, RecipeKind::Picture(_) | RecipeKind::Compute(_)),
+            knows_visible: matches!(
+                recipe.kind,
+                RecipeKind::Grow(_) | RecipeKind::Picture(_) | RecipeKind::Compute(_)
+            ),
         }
     }
 }
@@ -46,9 +49,9 @@ impl Subject {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct Compiling {
-    /// The grid in Verilog, such as 32x32
+    /// The grid in Verilog, such as 32x32; `grow` shrinks its picture to fit
     #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
+    pub size: Option<Size>,
     /// What lies past the edge [default: the model's, else wrap]
     #[arg(long)]
     pub boundary: Option<Boundary>,

@@ -24,6 +24,9 @@ pub struct Learning {
     /// Learn this picture; its size sets the grid
     #[arg(long, group = "subject", value_name = "IMAGE")]
     target: Option<PathBuf>,
+    /// The colours that `grow` keeps of it, transparency among them [default: 8]
+    #[arg(long, alias = "colors", value_name = "N")]
+    colours: Option<usize>,
     /// Learn from these observed grids, diagrams, pairs of grids, or labelled rows or images
     #[arg(long, group = "subject", value_name = "FILE")]
     data: Option<PathBuf>,
@@ -83,7 +86,7 @@ pub struct Learning {
     /// Ticks between observed frames [default: what the data shows]
     #[arg(long, value_name = "N")]
     gap: Option<usize>,
-    /// How a classifier, the eca network or observed grids are learned
+    /// How a picture, a classifier, the eca network or observed grids are learned
     #[arg(long, conflicts_with = "paper")]
     method: Option<MethodName>,
     /// Gradient steps in an attempt
@@ -158,12 +161,14 @@ impl Learning {
                     other => other.is_some(),
                 }
             }
+            RecipeKind::Picture(_) => self.method.and_then(MethodName::of_picture).is_some(),
             RecipeKind::Eca(_) => self.method.and_then(MethodName::of_eca).is_some(),
             RecipeKind::Classifier(_) if is_for_images(&recipe.kind) => false,
             RecipeKind::Classifier(_) => self.method.and_then(MethodName::of_classifier).is_some(),
             _ => false,
         };
-        let reason = "is `anneal` or `descent` for a table's classifier, `descent` or else `counting` with no option of \
+        let reason = "is `search` or `descent` for a picture, `anneal` or `descent` for a table's classifier, \
+                      `descent` or else `counting` with no option of \
                       descent for observed grids, and one of the others for eca";
         request.accept_if(&["method"], is_own_method, reason);
         Ok(recipe)
@@ -174,6 +179,19 @@ impl Learning {
         if let RecipeKind::Compute(compute) = &mut recipe.kind {
             compute.ticks = ticks.or(compute.ticks);
         }
+    }
+
+    /// Gives `recipe` the size that its picture must fit, if it grows one. A lone number is both sides.
+    pub fn fix_room(recipe: &mut Recipe, size: Option<Size>) -> Option<Size> {
+        let RecipeKind::Grow(grow) = &mut recipe.kind else {
+            return None;
+        };
+        let mut room = size?;
+        if room.height == 1 {
+            room.height = room.width;
+        }
+        grow.size = Some(room);
+        Some(room)
     }
 
     /// Leaves `--lut` to the Verilog alone, if `recipe` learns gates.
@@ -226,6 +244,13 @@ impl Learning {
                     .unwrap_or(rule.method);
                 rule.gap = self.gap.or(rule.gap);
             }
+            RecipeKind::Picture(picture) => {
+                picture.method = self
+                    .method
+                    .and_then(MethodName::of_picture)
+                    .or(picture.method)
+            }
+            RecipeKind::Grow(grow) => grow.colours = self.colours.or(grow.colours),
             RecipeKind::Nuca(nuca) => nuca.gap = self.gap.or(nuca.gap),
             RecipeKind::Table(table) => table.header = self.header.or(table.header),
             RecipeKind::Classifier(classifier) => self.edit_classifier(classifier),

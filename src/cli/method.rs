@@ -1,14 +1,16 @@
 //! The values of `--method`, and what each means to a kind of recipe.
 
 use gatefold::model::Method;
-use gatefold::train::{EcaMethod, RuleMethod};
+use gatefold::train::{EcaMethod, PictureMethod, RuleMethod};
 
 /// The methods of every kind of recipe.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum MethodName {
     /// A classifier's default: look-up tables, annealed to a budget
     Anneal,
-    /// Two-input gates, by gradient descent
+    /// A picture's default: a search on hard gates, with no gradient steps
+    Search,
+    /// Two-input gates, by gradient descent; a picture then gets no repair
     Descent,
     /// The default for observed grids: a rule's table is read off them
     Counting,
@@ -26,6 +28,14 @@ impl MethodName {
         match self {
             Self::Anneal => Some(Method::Anneal),
             Self::Descent => Some(Method::Descent),
+            _ => None,
+        }
+    }
+
+    pub fn of_picture(self) -> Option<PictureMethod> {
+        match self {
+            Self::Search => Some(PictureMethod::Search),
+            Self::Descent => Some(PictureMethod::Descent),
             _ => None,
         }
     }

@@ -14,8 +14,8 @@ pub fn is_for_images(kind: &RecipeKind) -> bool {
     matches!(kind, RecipeKind::Classifier(classifier) if classifier.images.is_some())
 }
 
-pub const GROUPS: [OptionGroup; 11] = {
-    use RecipeKind::{Classifier, Compute, Eca, Nuca, Picture, Rule, Table};
+pub const GROUPS: [OptionGroup; 12] = {
+    use RecipeKind::{Classifier, Compute, Eca, Grow, Nuca, Picture, Rule, Table};
     [
         OptionGroup {
             ids: &["rule", "paper"],
@@ -24,13 +24,18 @@ pub const GROUPS: [OptionGroup; 11] = {
         },
         OptionGroup {
             ids: &["target"],
-            is_read_by: |kind| matches!(kind, Rule(_) | Picture(_)),
+            is_read_by: |kind| matches!(kind, Rule(_) | Picture(_) | Grow(_)),
             reason: "is for a recipe that learns a picture",
         },
         OptionGroup {
+            ids: &["colours"],
+            is_read_by: |kind| matches!(kind, Grow(_)),
+            reason: "is for the preset `grow`",
+        },
+        OptionGroup {
             ids: &["data"],
-            is_read_by: |kind| !matches!(kind, Eca(_)),
-            reason: "is not for eca, which learns from --rule",
+            is_read_by: |kind| !matches!(kind, Eca(_) | Grow(_)),
+            reason: "is not for eca, which learns from --rule, or grow, which learns from --target",
         },
         OptionGroup {
             ids: &[
@@ -63,7 +68,7 @@ pub const GROUPS: [OptionGroup; 11] = {
         },
         OptionGroup {
             ids: &["iterations"],
-            is_read_by: |kind| !matches!(kind, Nuca(_) | Compute(_)),
+            is_read_by: |kind| !matches!(kind, Grow(_) | Nuca(_) | Compute(_)),
             reason: "is for a learner that takes gradient steps",
         },
         OptionGroup {

@@ -3,7 +3,7 @@ use super::training_reply::reply_of_training;
 use super::{Reply, Request, Work, work};
 use gatefold::Result;
 use gatefold::flow::{ModelFile, Recovered, RecoveriesFile};
-use gatefold::grid::Boundary;
+use gatefold::grid::{Boundary, Size};
 use gatefold::report::plots;
 use gatefold::train::RecipeKind;
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub struct TrainArgs {
     /// Also draw the course of training, or a classifier's accuracy against its size
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Shrink the picture of `grow` to fit [default: 40x40, if it passes 96 a side]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// What lies past the edge, in place of the recipe's
     #[arg(long)]
     boundary: Option<Boundary>,
@@ -47,6 +50,9 @@ impl TrainArgs {
             self.learning
                 .recipe(request, &self.recipe, self.boundary, self.graph.as_ref())?;
         Learning::fix_ticks(&mut recipe, self.ticks);
+        Learning::fix_room(&mut recipe, self.size);
+        let grows = matches!(recipe.kind, RecipeKind::Grow(_));
+        request.accept_if(&["size"], grows, "is for the preset `grow`");
         let is_computation = matches!(recipe.kind, RecipeKind::Compute(_));
         request.accept_if(&["ticks"], is_computation, "is for the recipe `compute`");
         let options = self.learning.options(request, self.seed)?;
@@ -58,7 +64,10 @@ impl TrainArgs {
         );
         let descends = match &recipe.kind {
             RecipeKind::Rule(rule) => !rule.counts(&options),
-            other => !matches!(other, RecipeKind::Nuca(_) | RecipeKind::Compute(_)),
+            other => !matches!(
+                other,
+                RecipeKind::Grow(_) | RecipeKind::Nuca(_) | RecipeKind::Compute(_)
+            ),
         };
         request.accept_if(
             &["plot"],

@@ -23,9 +23,14 @@ pub fn reply_of_training(learned: &Learned, began: Instant) -> Result<Reply> {
 }
 
 fn describe(saved: &Saved) -> String {
-    let wrote = match &saved.model {
-        Some(model) => format!("wrote {}", model.display()),
-        None => "wrote nothing, as the .missed.json file holds a nearer miss or is yours".into(),
+    let wrote = match (&saved.model, &saved.target) {
+        (Some(model), Some(target)) => {
+            format!("wrote {} and {}", model.display(), target.display())
+        }
+        (Some(model), None) => format!("wrote {}", model.display()),
+        (None, _) => {
+            "wrote nothing, as the .missed.json file holds a nearer miss or is yours".into()
+        }
     };
     match &saved.kept {
         Some(kept) => format!(

@@ -1,15 +1,16 @@
 //! Training into a file or a build folder, with a checkpoint beside the model.
 
 use super::build::{Build, BuildChoices, build};
+use super::growth;
 use super::save::{self, Saved};
 use crate::error::Result;
 use crate::formats;
 use crate::model::Design;
-use crate::output::names::MODEL_NAME;
+use crate::output::names::{MODEL_NAME, TARGET_NAME};
 use crate::output::{Destination, Folder, Outputs};
 use crate::progress::Progress;
 use crate::report::Summary;
-use crate::train::{self, Checkpoint, Options, Recipe};
+use crate::train::{self, Checkpoint, Options, Recipe, RecipeKind};
 use std::path::Path;
 use std::time::Instant;
 
@@ -45,13 +46,33 @@ impl ModelFile {
 
     /// Does what [`train::train`] does, and saves the model.
     pub fn train(
-        self,
+        mut self,
         recipe: &Recipe,
         mut options: Options,
         progress: Progress,
     ) -> Result<Learned> {
         options.checkpoint = self.checkpoint.clone();
-        self.save(train::train(recipe, &options, progress)?)
+        let target_file = self.claim_target(recipe)?;
+        let mut learned = self.save(train::train(recipe, &options, progress)?)?;
+        if let Some(file) = target_file.filter(|_| learned.saved.kept.is_none())
+            && let Some(png) = growth::target_png(&learned.design)?
+        {
+            file.write(png)?;
+            learned.saved.target = Some(file.path().into());
+        }
+        Ok(learned)
+    }
+
+    /// Claims the place beside the model for the picture that it grows, if `recipe` has one.
+    fn claim_target(&mut self, recipe: &Recipe) -> Result<Option<Destination>> {
+        if !matches!(recipe.kind, RecipeKind::Grow(_)) || self.destination.is_device() {
+            return Ok(None);
+        }
+        let model = self.destination.path();
+        let is_ours = |path: &Path| growth::is_target_of(path, model);
+        self.outputs
+            .companion(&model.with_extension(TARGET_NAME), &is_ours)
+            .map(Some)
     }
 
     /// Does what [`train::prune`] does, and saves the model.

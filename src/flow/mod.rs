@@ -21,6 +21,7 @@ mod continuation;
 mod dataset;
 mod emit;
 mod graph;
+mod growth;
 mod input;
 mod learn;
 mod network;
@@ -41,6 +42,7 @@ pub use compare::compare;
 pub use dataset::{Dataset, RuleChoice, Shard};
 pub use emit::{EmitAs, Emitted, emit};
 pub use graph::GraphSource;
+
 pub use learn::{Learned, LearnedBuild, ModelFile, ModelFolder};
 pub use network::{HandSetNetwork, elementary_rules};
 pub use predict::{Predict, Predictions};

@@ -23,6 +23,9 @@ pub struct Saved {
     pub model: Option<PathBuf>,
     /// The file or folder that it was meant for, if that was left as it was.
     pub kept: Option<PathBuf>,
+    /// The file that has the picture which it grows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<PathBuf>,
 }
 
 impl Saved {
@@ -30,6 +33,7 @@ impl Saved {
         Self {
             model: Some(path.into()),
             kept: None,
+            target: None,
         }
     }
 }
@@ -50,6 +54,7 @@ pub fn in_file(design: &Design, destination: &Destination, outputs: &Outputs) ->
     Ok(Saved {
         model: claimed.map(|_| aside),
         kept: Some(path.into()),
+        target: None,
     })
 }
 
@@ -78,6 +83,7 @@ pub fn miss_in_folder(design: &Design, folder: &Folder, outputs: &Outputs) -> Re
     Ok(Saved {
         model: aside,
         kept: Some(folder.path().into()),
+        target: None,
     })
 }
 

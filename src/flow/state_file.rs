@@ -15,13 +15,14 @@ use crate::model::Design;
 use crate::output::{Destination, Outputs};
 use crate::report::render::{Show, rule_shades};
 use crate::task::Computation;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 /// Pixels a side that a film is enlarged towards by default.
 const FILM_SIDE: usize = 400;
-/// Hundredths of a second for which a film shows each state but the last.
-const FRAME_TIME: u16 = 10;
+/// Hundredths of a second that a film should last, and for which it may show each state but the last.
+const FILM_TIME: usize = 2000;
+const FRAME_TIMES: RangeInclusive<usize> = 2..=10;
 const LAST_FRAME_TIME: u16 = 150;
 
 /// Where a user wants states written. What is left open depends on the automaton.
@@ -53,6 +54,11 @@ impl OutputChoice {
     pub fn settle(&self, design: &Design) -> Result<Output> {
         let automaton = design.circuit.ports().automaton()?;
         let mut output = self.showing(design.task.visible());
+        if let Some(inks) = &design.task.inks
+            && self.show.is_none()
+        {
+            output.show = Show::Inks(inks.clone());
+        }
         let computation = design
             .task
             .computation
@@ -195,7 +201,7 @@ impl StateFile {
         let shown = match &self.show {
             Show::One(channel) => *channel..channel.saturating_add(1),
             Show::States(codec) => 0..codec.channels(),
-            Show::Colour(_) | Show::All => {
+            Show::Colour(_) | Show::All | Show::Inks(_) => {
                 let error = error!("an RLE file holds one channel");
                 return Err(error.suggest("choose it with {}", [Setting::Show]));
             }
@@ -227,12 +233,13 @@ impl StateFile {
         let first = picture(0)?;
         let longer_side = first.size.width.max(first.size.height);
         let scale = self.scale.unwrap_or((FILM_SIDE / longer_side).max(1));
+        let frame_time = (FILM_TIME / count).clamp(*FRAME_TIMES.start(), *FRAME_TIMES.end()) as u16;
         let mut canvas = first.enlarged(scale)?;
         self.destination.write_with(|out| {
             let mut film = Film::new(out, canvas.size)?;
             for index in 1..count {
                 cancel::check()?;
-                film.add(&canvas, FRAME_TIME)?;
+                film.add(&canvas, frame_time)?;
                 canvas = picture(index)?.enlarged(scale)?;
             }
             film.add(&canvas, LAST_FRAME_TIME)?;

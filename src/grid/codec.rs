@@ -228,6 +228,11 @@ pub fn opaque([red, green, blue, alpha]: Rgba) -> Option<Rgb> {
     (alpha > HALF).then_some([red, green, blue])
 }
 
+/// The pixel of this `colour` and `opacity`.
+pub fn with_opacity([red, green, blue]: Rgb, opacity: u8) -> Rgba {
+    [red, green, blue, opacity]
+}
+
 /// How bright a colour looks, from 0 to 255,000.
 pub fn luma(colour: Rgb) -> u32 {
     let parts = colour.into_iter().zip(LUMA_WEIGHTS);

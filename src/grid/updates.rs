@@ -18,6 +18,9 @@ impl Chance {
     /// Every cell takes every tick.
     pub const ALWAYS: Self = Self(LEVELS);
 
+    /// Nine cells in ten take a tick.
+    pub(crate) const MOSTLY: Self = Self(230);
+
     /// The probability times 256.
     pub fn level(self) -> u16 {
         self.0

@@ -14,7 +14,7 @@ pub(crate) use gates::{PASS_A, PASS_B};
 pub use layers::{Activation, Layers};
 pub(crate) use record::significant;
 pub use record::{
-    Accuracy, AmountError, CurvePoint, Identification, Loss, Method, PairScore, Record,
+    Accuracy, AmountError, CurvePoint, Identification, Loss, Method, PairScore, Record, SearchRound,
 };
 pub use relaxed::{Form, Layer, Relaxed, SoftGate};
 pub use selection::Selection;

@@ -14,6 +14,15 @@ pub struct Loss {
     pub hard: f32,
 }
 
+/// Where the search for a picture's gates stood before one of its rounds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SearchRound {
+    /// Wrong bits on the search's own trials.
+    pub wrong: usize,
+    /// Live gates.
+    pub gates: usize,
+}
+
 /// How well a classifier does on the rows that it was measured on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Accuracy {
@@ -100,7 +109,7 @@ pub(crate) fn significant(error: f64) -> String {
     rounded.unwrap_or(error).to_string()
 }
 
-/// How a classifier or regression is learned.
+/// How a model is learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
@@ -110,6 +119,10 @@ pub enum Method {
     Descent,
     /// Look-up tables and their wiring, by gradient descent. Images are learned so.
     Tables,
+    /// Two-input gates, by a search that repairs and prunes them. Pictures are learned so.
+    Search,
+    /// Gates by which cells agree on their coordinates, and an annealed lookup of their colour.
+    Coordinates,
 }
 
 /// One design on the curve of quality against size. Quality is the accuracy, or for a regression
@@ -174,6 +187,9 @@ pub struct Record {
     pub succeeded: bool,
     /// The losses along the way.
     pub history: Vec<Loss>,
+    /// A picture's rounds of repair and of pruning, over all attempts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rounds: Vec<SearchRound>,
     /// For an elementary rule, the error on each neighbourhood at each entry of the history.
     pub neighbourhood_errors: Vec<[f32; 8]>,
     /// Conditions that were checked, entries that the data left open, and the like.
@@ -196,7 +212,7 @@ pub struct Record {
     /// A regression's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<AmountError>,
-    /// How labelled rows were learned.
+    /// How labelled rows or a picture were learned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
     /// The look-up tables of the whole design, if it was learned as such.

@@ -145,6 +145,25 @@ impl Relaxed {
         perceived
     }
 
+    /// The network whose logits are so large that it does what `hard` does.
+    pub(crate) fn saturated(hard: &GateList) -> Self {
+        const LOGIT: f32 = 12.0;
+        let mut network = Self::empty(Form::Rows, hard.inputs);
+        network.outputs = hard.outputs.clone();
+        for (&HardGate { function, a, b }, unit) in hard.gates.iter().zip(0..) {
+            network.gates.push(SoftGate { unit, a, b });
+            let logit = |bit: usize| {
+                if (function >> bit) & 1 == 1 {
+                    LOGIT
+                } else {
+                    -LOGIT
+                }
+            };
+            network.logits.extend((0..TRUTH_ROWS).rev().map(logit));
+        }
+        network
+    }
+
     fn empty(form: Form, inputs: usize) -> Self {
         Self {
             inputs,

@@ -11,12 +11,14 @@ mod staged;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod walk;
 mod windows;
 
 pub use effort::Effort;
 pub use pass::Pass;
 pub(crate) use shrink::{TableCost, shrink};
 pub(crate) use symmetry::from_function;
+pub(crate) use walk::{RowTable, WalkPlan, decision_trees, walk};
 
 use crate::circuit::Circuit;
 use crate::error::Result;

@@ -1,5 +1,6 @@
 //! States as pictures.
 
+use crate::circuit::channels_for;
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::picture::Canvas;
 use crate::grid::codec::Rgb;
@@ -20,6 +21,8 @@ pub enum Show {
     All,
     /// The numbered state that all channels make, in its colour.
     States(Codec),
+    /// The first channels as a number, which picks one of these colours and opacities.
+    Inks(Vec<[u8; 4]>),
 }
 
 impl Show {
@@ -48,6 +51,10 @@ impl Show {
         let level = |y: usize, x: usize, channel: usize| -> f32 {
             values[(y * size.width + x) * channels + channel].into()
         };
+        let number = |y: usize, x: usize| -> usize {
+            let bits = (0..=highest).map(|bit| usize::from(level(y, x, bit) > 0.5) << bit);
+            bits.sum()
+        };
         let ink = Codec::ink();
         let grey = |y: usize, x: usize, channel: usize| colour_of(&ink, [level(y, x, channel)]);
         match self {
@@ -59,9 +66,10 @@ impl Show {
             }
             Show::All => side_by_side(size, channels, grey),
             Show::States(codec) => Canvas::paint(size, |y, x| {
-                let bits =
-                    (0..codec.channels()).map(|bit| usize::from(level(y, x, bit) > 0.5) << bit);
-                codec.colour(bits.sum::<usize>().min(codec.states() - 1) as u8)
+                codec.colour(number(y, x).min(codec.states() - 1) as u8)
+            }),
+            Show::Inks(inks) => Canvas::paint_with_opacity(size, |y, x| {
+                inks.get(number(y, x)).copied().unwrap_or_default()
             }),
         }
     }
@@ -72,6 +80,7 @@ impl Show {
             Show::Colour(shown) => shown.iter().copied().max().unwrap_or(0),
             Show::All => 0,
             Show::States(codec) => codec.channels() - 1,
+            Show::Inks(inks) => channels_for(inks.len()).saturating_sub(1),
         }
     }
 }

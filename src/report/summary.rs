@@ -41,6 +41,7 @@ impl TrainingSummary {
     pub fn of(design: &Design) -> Option<Self> {
         let record = Record {
             history: Vec::new(),
+            rounds: Vec::new(),
             neighbourhood_errors: Vec::new(),
             ..design.record()?.clone()
         };
@@ -100,6 +101,10 @@ impl fmt::Display for TrainingSummary {
             Some(Method::Anneal) => write!(out, "; method: annealed look-up tables")?,
             Some(Method::Descent) => write!(out, "; method: descent on two-input gates")?,
             Some(Method::Tables) => write!(out, "; method: descent on look-up tables")?,
+            Some(Method::Search) => write!(out, "; method: search on hard gates")?,
+            Some(Method::Coordinates) => {
+                write!(out, "; method: coordinates and an annealed lookup")?
+            }
             None => {}
         }
         if steps > 0 {

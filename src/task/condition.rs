@@ -117,6 +117,19 @@ impl Trial {
             || self.world.damage.iter().any(Damage::is_random)
     }
 
+    /// An asynchronous trial with most cells taking each tick, and with fewer updates in
+    /// all. A circuit that is in time on the slowest draw is that quick on most.
+    pub(crate) fn quickened(&self) -> Trial {
+        const SHARE_OF_UPDATES: f64 = 0.6;
+        let mut trial = self.clone();
+        if self.world.chance.level() < Chance::MOSTLY.level() && self.world.damage.is_empty() {
+            let updates = SHARE_OF_UPDATES * self.ticks as f64 * f64::from(self.world.chance);
+            trial.ticks = (updates / f64::from(Chance::MOSTLY)).ceil() as usize;
+            trial.world.chance = Chance::MOSTLY;
+        }
+        trial
+    }
+
     /// The same trial on the smallest grid that no signal from a seed can tell from the real one,
     /// if signals move `reach` cells a tick.
     pub(crate) fn trimmed(&self, reach: usize) -> Result<Trial> {

@@ -54,6 +54,9 @@ pub struct Task {
     pub update_probability: Chance,
     /// The picture that the first channels must form.
     pub target: Option<States>,
+    /// The colour and opacity of each number that those channels make, if the picture has its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inks: Option<Vec<[u8; 4]>>,
     /// Whether the picture must stay for good.
     pub hold: bool,
     /// Other settings in which the picture must form too.
@@ -152,6 +155,7 @@ impl Task {
             let of_result: Vec<usize> = (0..count).collect();
             if !visible.starts_with(&of_result) {
                 task.target = None;
+                task.inks = None;
                 task.computation = None;
             }
         }
@@ -204,6 +208,16 @@ impl Task {
                     self.visible().unwrap_or(0) <= channels,
                     "the target has more channels than the {channels} here"
                 );
+                if let Some(inks) = &self.inks {
+                    let codes = self
+                        .visible()
+                        .filter(|&bits| bits <= u8::BITS as usize)
+                        .map(|bits| 1 << bits);
+                    ensure!(
+                        codes == Some(inks.len()),
+                        "the inks need a colour for each code of the target"
+                    );
+                }
                 if let Some(palette) = &self.palette {
                     let colours = Some(palette.colours().len());
                     ensure!(

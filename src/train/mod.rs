@@ -2,7 +2,9 @@
 //!
 //! | Kind of recipe | Task | Learner |
 //! |---|---|---|
-//! | rule, picture, table | no wrong bit | descent, then search for repair and pruning |
+//! | rule, table | no wrong bit | descent, then search for repair and pruning |
+//! | picture | no wrong bit | that search alone, or descent alone |
+//! | grow | a picture that grows, stays and heals | coordinates, and annealing of a lookup |
 //! | observed frames | frames | counting in each family of rules, or as above |
 //! | classifier | labelled rows | annealing of look-up tables, or descent with learned wiring |
 //! | images | labelled images | descent on look-up tables and their wiring |
@@ -43,9 +45,9 @@ pub use options::Options;
 pub use prune::prune;
 pub use recipe::{
     Augmentation, Augmentations, ClassWeights, ClassifierRecipe, ComputeRecipe, ConvolutionPlan,
-    DescentPlan, EcaMethod, Given, ImagePlan, LogicPlan, NetworkPlan, NucaRecipe, PRESETS,
-    PaperPlan, PictureRecipe, PictureSource, Preset, Recipe, RecipeKind, RuleMethod, RuleRecipe,
-    TableRecipe, TaskPlan, Training,
+    DescentPlan, EcaMethod, Given, GrowRecipe, ImagePlan, LogicPlan, NetworkPlan, NucaRecipe,
+    PRESETS, PaperPlan, PictureMethod, PictureRecipe, PictureSource, Preset, Recipe, RecipeKind,
+    RuleMethod, RuleRecipe, TableRecipe, TaskPlan, Training,
 };
 pub use recover::recover_each;
 pub use recovery::Recovery;
@@ -53,16 +55,18 @@ pub use recovery::Recovery;
 use crate::cancel;
 use crate::error::{ErrorKind, Result, Setting, ensure, error};
 use crate::model::{Design, Method};
-use crate::progress::Progress;
+use crate::progress::{Progress, notify};
 use crate::task::Task;
 use driver::drive;
 use learners::classifier::ClassifierLearner;
 use learners::compute::ComputeLearner;
+use learners::grow::GrowthLearner;
 use learners::images::ImageLearner;
 use learners::logic::LogicLearner;
 use learners::luts::LutLearner;
 use learners::{eca, observe};
 use options::Deadline;
+use tasks::grow::GrowthTask;
 use tasks::labelled::{ImageTask, LabelledTask};
 
 use tasks::picture::PictureTask;
@@ -110,7 +114,7 @@ pub fn task_of(recipe: &Recipe) -> Result<Task> {
 
 /// Refuses the options that this kind of recipe would not read.
 fn check_options(kind: &RecipeKind, options: &Options) -> Result<()> {
-    use RecipeKind::{Classifier, Compute, Eca, Nuca, Picture, Rule};
+    use RecipeKind::{Classifier, Compute, Eca, Grow, Nuca, Picture, Rule};
     ensure!(
         options.from.is_none() || matches!(kind, Rule(_) | Picture(_) | Classifier(_)),
         "this recipe cannot start from a model"
@@ -120,7 +124,7 @@ fn check_options(kind: &RecipeKind, options: &Options) -> Result<()> {
         "the recipe has no [paper] section"
     );
     ensure!(
-        options.iterations.is_none() || !matches!(kind, Nuca(_) | Compute(_)),
+        options.iterations.is_none() || !matches!(kind, Grow(_) | Nuca(_) | Compute(_)),
         "this recipe takes no gradient steps"
     );
     ensure!(
@@ -139,8 +143,15 @@ fn train_one(recipe: &Recipe, options: &Options, progress: Progress) -> Result<D
         RecipeKind::Picture(plan) => {
             ensure!(plan.picture.is_some(), recipe::needs_one_subject());
             let task = PictureTask::new(plan, boundary)?;
-            let learner = LogicLearner::for_picture(task, &plan.logic, options)?;
+            let learner = LogicLearner::for_picture(task, plan, options)?;
             drive(learner, options, progress)
+        }
+        RecipeKind::Grow(plan) => {
+            let task = GrowthTask::new(plan, boundary)?;
+            for note in &task.notes {
+                notify(progress, note);
+            }
+            drive(GrowthLearner::new(task, options.seed), options, progress)
         }
         RecipeKind::Table(plan) => {
             let task = tasks::table::task(plan)?;
@@ -211,7 +222,7 @@ fn train_classifier(
                 progress,
             )
         }
-        Method::Anneal | Method::Tables => {
+        _ => {
             recipe.check_tables()?;
             let learner = LutLearner::new(task()?, recipe, options.seed, progress)?;
             drive(learner, options, progress)

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::grid::{Boundary, Reference, Size, World};
 use crate::model::GateList;
 use crate::random::{self, hash};
-use crate::task::{Examples, Trial};
+use crate::task::{Examples, Start, Trial};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -182,23 +182,52 @@ impl Specification {
         }
     }
 
-    /// The batch of one gradient step, in the memory of the `previous` one. Without a `size` a
-    /// table is shown whole.
-    pub fn batch(&self, size: Option<usize>, previous: Option<Stimulus>, seed: u64) -> Stimulus {
+    /// What descent learns from if repair follows: a picture's own setting, or else the table.
+    pub fn own_lesson(&self) -> Option<Trial> {
         match self {
-            Self::Picture {
-                trials, automaton, ..
-            } => match previous {
-                Some(mut stimulus) => {
-                    stimulus.redraw(&trials[0], seed);
-                    stimulus
-                }
-                None => Stimulus::of_trial(&trials[0], automaton, size.unwrap_or(1), seed),
-            },
-            Self::Table { stimulus, .. } => match size {
-                Some(size) => draw_rows(stimulus, size, seed),
-                None => previous.unwrap_or_else(|| stimulus.clone()),
-            },
+            Self::Picture { trials, .. } => Some(trials[0].clone()),
+            Self::Table { .. } => None,
+        }
+    }
+
+    /// What it learns from in turn if it must be exact by itself: each cheap trial. From noise it is one
+    /// quick trial, as what is right on every draw is then right in other settings too.
+    pub fn all_lessons(&self) -> Vec<Option<Trial>> {
+        match self {
+            Self::Picture { trials, .. } if trials[0].start == Start::Random => {
+                vec![Some(trials[0].quickened())]
+            }
+            Self::Picture { trials, .. } => {
+                let cheap = self.first_working_set(0).into_iter();
+                cheap.map(|id| Some(trials[id.trial].clone())).collect()
+            }
+            Self::Table { .. } => vec![None],
+        }
+    }
+
+    /// Room for the batches of one `lesson`. Without a `size` a table is shown whole.
+    pub fn batch(&self, lesson: Option<&Trial>, size: Option<usize>) -> Stimulus {
+        match (self, lesson, size) {
+            (Self::Picture { automaton, .. }, Some(trial), _) => {
+                Stimulus::of_trial(trial, automaton, size.unwrap_or(1), 0)
+            }
+            (_, _, Some(size)) => draw_rows(&self.first_draws()[0], size, 0),
+            _ => self.first_draws()[0].clone(),
+        }
+    }
+
+    /// Makes `batch` that of another gradient step.
+    pub fn redraw(
+        &self,
+        lesson: Option<&Trial>,
+        size: Option<usize>,
+        batch: &mut Stimulus,
+        seed: u64,
+    ) {
+        match (lesson, size) {
+            (Some(trial), _) => batch.redraw(trial, seed),
+            (None, Some(size)) => *batch = draw_rows(&self.first_draws()[0], size, seed),
+            (None, None) => {}
         }
     }
 
@@ -241,7 +270,8 @@ fn wrong_in_table(hard: &GateList, table: &Stimulus) -> usize {
     wrong
 }
 
-fn wrong_in_trial(
+/// The wrong bits of `hard` in one draw of `trial`, by the plain stepper.
+pub fn wrong_in_trial(
     hard: &GateList,
     automaton: &Automaton,
     trial: &Trial,

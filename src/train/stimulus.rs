@@ -52,6 +52,8 @@ pub struct Stimulus {
     pub target: Vec<CellBits>,
     /// The cells whose target counts, unless all do.
     pub scored: Option<CellBits>,
+    /// For each plane of the target, how hard each cell pulls in descent. Empty if all pull alike.
+    pub emphasis: Vec<Vec<f32>>,
     /// The bits that are cells and not padding.
     pub real: CellBits,
 }
@@ -86,6 +88,7 @@ impl Stimulus {
             spared: vec![None],
             target,
             scored: None,
+            emphasis: Vec::new(),
             real: plane(cells, |_| true),
         }
     }

@@ -3,7 +3,7 @@
 
 use super::witness::Witness;
 use crate::circuit::Automaton;
-use crate::emit::verilog::{Plan, Round, Updates, power_on};
+use crate::emit::verilog::{Architecture, Plan, Round, Updates, power_on};
 use crate::error::Result;
 use crate::grid::{Allocation, Chance, Rectangle, Reference, Size, States, UpdateMasks, World};
 use crate::task::{Start, Task};
@@ -11,6 +11,8 @@ use crate::task::{Start, Task};
 /// A round takes the task's ticks, within these bounds.
 const FEWEST_TICKS: usize = 4;
 const MOST_TICKS: usize = 256;
+/// A frame takes a clock for each word of each tick, and a round has about so many at most.
+const MOST_FRAME_CLOCKS: usize = 1 << 15;
 /// Shifting a state through the grid stirs every bit at every clock, which simulators find slow.
 /// Past this many changes the last round is left out; a board takes many clocks for each shift.
 const MOST_STIRRING: usize = 1 << 20;
@@ -79,7 +81,13 @@ pub fn rounds(witness: &Witness, task: &Task, plan: &Plan, size: Size) -> Result
 
 /// The ticks of each round.
 fn round_lengths(automaton: &Automaton, task: &Task, plan: &Plan, size: Size) -> Vec<usize> {
-    let task_ticks = task.ticks.unwrap_or(0).clamp(FEWEST_TICKS, MOST_TICKS);
+    let most_ticks = match plan.architecture {
+        Architecture::Frame => {
+            (MOST_FRAME_CLOCKS * plan.lanes / size.cells()).clamp(FEWEST_TICKS, MOST_TICKS)
+        }
+        _ => MOST_TICKS,
+    };
+    let task_ticks = task.ticks.unwrap_or(0).clamp(FEWEST_TICKS, most_ticks);
     let whole_steps = task_ticks.next_multiple_of(plan.ticks);
     let mut lengths = vec![whole_steps, whole_steps];
     let stirring = size.cells().pow(2) * automaton.channels.len();

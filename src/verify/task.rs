@@ -74,6 +74,10 @@ pub fn check(source: &Design, circuit: &Circuit, built: &Task, plan: &Plan) -> R
             continue;
         }
         if task.hold && !trials.holds(&simulation.states()?)? {
+            // On a larger grid, hidden channels may still be on their way to its edge.
+            if round < rounds {
+                continue;
+            }
             bail!(Miss, "the picture forms {setting}, but does not hold");
         }
         let taken = round * ticks;

@@ -220,7 +220,10 @@ impl Lattice<'_> {
             add("frame", hdl!("frame"), self.frame_values()?);
         }
         if plan.updates == Updates::Generator {
-            add("byte_source", hdl!("byte_source"), context! {});
+            match plan.architecture {
+                Architecture::Grid => add("byte_source", hdl!("byte_source"), context! {}),
+                _ => add("update_mask", hdl!("update_mask"), self.mask_values()),
+            }
         }
         if plan.board {
             add("uart", hdl!("uart"), context! {});
@@ -266,6 +269,34 @@ impl Lattice<'_> {
             noise_of => cases(noise, block * DRAW_BITS),
             seeds_of => cases(seeds, block * REGISTER_BITS),
         })
+    }
+
+    /// What the memories of a frame's generator hold at power-on.
+    fn mask_values(&self) -> Value {
+        let lanes = self.plan.lanes;
+        let masks = UpdateMasks::new(self.plan.chance, self.plan.seed, 1, self.size);
+        let words =
+            |bits: Vec<bool>, width: usize| Vec::from_iter(bits.chunks(width).map(constant));
+        let memories = [
+            (
+                "noises",
+                words(bits_of(&masks.noise, DRAW_BITS), lanes * DRAW_BITS),
+            ),
+            (
+                "columns",
+                words(
+                    bits_of(&masks.columns, REGISTER_BITS),
+                    lanes * REGISTER_BITS,
+                ),
+            ),
+            (
+                "rows",
+                words(bits_of(&masks.rows, REGISTER_BITS), REGISTER_BITS),
+            ),
+        ];
+        let memories =
+            memories.map(|(name, words)| Value::from_iter([Value::from(name), Value::from(words)]));
+        context! { level => self.plan.chance.level(), memories => Value::from_iter(memories) }
     }
 
     /// The tables by which a filter starts its cells and reads their answers.

@@ -5,6 +5,7 @@ use super::plan::{Architecture, Plan, Updates, WIDEST_VECTOR};
 use crate::circuit::{Automaton, LutNetwork, Network, Ports, Space};
 use crate::error::{Result, Setting, ensure, error};
 use crate::grid::{Boundary, Chance, Graph, Size};
+use crate::lanes::chance::REGISTER_BITS;
 use crate::link::RowLink;
 use crate::task::Task;
 
@@ -12,6 +13,8 @@ use crate::task::Task;
 const MOST_STATE_LOG2: u32 = 22;
 /// Cells a clock; each is a turn of a loop, of which Quartus takes 5,000.
 const MOST_LANES: usize = 4096;
+/// Cells of a frame with a generator, each of whose noise is a line of Verilog.
+const MOST_RANDOM_CELLS: usize = 1 << 18;
 const MOST_CHAINED_TICKS: usize = 256;
 const MOST_STAGES: usize = 256;
 const LONGEST_PREFIX: usize = 64;
@@ -205,14 +208,34 @@ impl Plan {
         Err(error.suggest("{} and {} are for {} and frame", settings))
     }
 
+    fn check_random_frame(&self, size: Size) -> Result<()> {
+        if self.architecture == Architecture::Stream {
+            let error = error!("asynchronous ticks need a grid or a frame");
+            return Err(error.suggest("use {}", [Setting::Architecture.to("frame")]));
+        }
+        ensure!(
+            self.ticks == 1,
+            "a frame with asynchronous ticks takes one tick a pass"
+        );
+        ensure!(
+            size.cells() <= MOST_RANDOM_CELLS && self.lanes * REGISTER_BITS <= WIDEST_VECTOR,
+            Limit,
+            "a frame with asynchronous ticks has at most {MOST_RANDOM_CELLS} cells, and {} lanes",
+            WIDEST_VECTOR / REGISTER_BITS
+        );
+        Ok(())
+    }
+
     /// A frame has a stream inside, and so the same limits.
     fn check_stream(&self, automaton: &Automaton, size: Size) -> Result<()> {
         let channels = automaton.channels.len();
         let scans_all = self.scanned.is_none_or(|scanned| scanned == channels);
-        if automaton.rules != 1 || self.updates != Updates::All || !scans_all {
-            let error =
-                error!("several rules, asynchronous ticks and a partial scan port need a grid");
+        if automaton.rules != 1 || self.updates == Updates::Port || !scans_all {
+            let error = error!("several rules, a mask port and a partial scan port need a grid");
             return Err(error.suggest("use {}", [Setting::Architecture.to("grid")]));
+        }
+        if self.updates == Updates::Generator {
+            self.check_random_frame(size)?;
         }
         ensure!(
             (1..=MOST_CHAINED_TICKS).contains(&self.ticks),

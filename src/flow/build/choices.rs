@@ -187,13 +187,23 @@ impl BuildChoices {
     fn plan(&self, design: &Design, size: Option<Size>) -> Plan {
         let task = &design.task;
         let usual = Plan::for_tables(&design.circuit, self.lut, self.goal);
+        // A picture that grows is made for random updates, and is too large for a gate in every cell.
+        let grows = task.inks.is_some();
+        let is_random = grows
+            && task.update_probability != Chance::ALWAYS
+            && self.architecture != Some(Architecture::Stream);
         let usual_updates = match self.chance {
+            Some(Chance::ALWAYS) if grows => Updates::All,
             Some(_) => Updates::Generator,
+            None if is_random => Updates::Generator,
             None => Updates::All,
         };
+        let needs_grid = self.read_visible || self.updates == Some(Updates::Port);
 
         let architecture = self.architecture.unwrap_or(if self.suits_a_filter(task) {
             Architecture::Stream
+        } else if grows && !needs_grid && size.or(task.size).is_some() {
+            Architecture::Frame
         } else {
             usual.architecture
         });

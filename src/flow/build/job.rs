@@ -10,7 +10,8 @@ use crate::grid::Size;
 use crate::model::Design;
 use crate::opt::{Pass, optimise};
 use crate::output::names::{
-    CIRCUIT_NAME, DIAGRAM_NAME, HEADER_NAME, KERNEL_NAME, MODEL_NAME, REPORT_NAME,
+    CIRCUIT_NAME, DIAGRAM_NAME, FILM_NAME, HEADER_NAME, KERNEL_NAME, MODEL_NAME, REPORT_NAME,
+    TARGET_NAME,
 };
 use crate::output::{Folder, Ledger};
 use crate::progress::Progress;
@@ -21,7 +22,13 @@ use std::path::Path;
 use std::time::Instant;
 
 /// What a build writes and synthesis does not.
-const SOFTWARE: [&str; 3] = [KERNEL_NAME, HEADER_NAME, DIAGRAM_NAME];
+const SOFTWARE: [&str; 5] = [
+    KERNEL_NAME,
+    HEADER_NAME,
+    DIAGRAM_NAME,
+    TARGET_NAME,
+    FILM_NAME,
+];
 
 /// The hardware of a row automaton that nothing gives a size.
 const SMALL_ROW: Size = Size {

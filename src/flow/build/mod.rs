@@ -10,8 +10,9 @@ pub use options::Build;
 use crate::emit::diagram::View;
 use crate::emit::rust::Kernel;
 use crate::error::Result;
+use crate::flow::growth;
 use crate::model::Design;
-use crate::output::names::{DIAGRAM_NAME, HEADER_NAME, KERNEL_NAME};
+use crate::output::names::{DIAGRAM_NAME, FILM_NAME, HEADER_NAME, KERNEL_NAME, TARGET_NAME};
 use crate::progress::{Progress, Update};
 use crate::report::Summary;
 use job::BuildJob;
@@ -47,6 +48,10 @@ pub fn build(
     }
     let diagram = View::fitting(&job.circuit).dot(&job.circuit)?;
     artefacts.add(DIAGRAM_NAME, diagram);
+    if let Some(target) = growth::target_png(source)? {
+        artefacts.add(TARGET_NAME, target);
+        artefacts.add(FILM_NAME, growth::healing_film(source)?);
+    }
 
     let operations = kernel.ternary.operations();
     let top = plan.top(job.circuit.ports());

@@ -73,7 +73,14 @@ pub struct Run {
 
 impl Run {
     pub(super) fn steps_for(&self, task: &Task) -> Result<usize> {
-        let steps = self.steps.or(task.ticks).unwrap_or(DEFAULT_STEPS);
+        // A picture that stays can wait for cells that take fewer ticks than it was learned with.
+        let slowdown = task
+            .update_probability
+            .level()
+            .div_ceil(self.chance_for(task).level());
+        let slowdown = if task.hold { usize::from(slowdown) } else { 1 };
+        let own = task.ticks.map(|ticks| ticks.saturating_mul(slowdown));
+        let steps = self.steps.or(own).unwrap_or(DEFAULT_STEPS);
         ensure!(steps < STEP_LIMIT, Limit, "a run has fewer than 2^48 steps");
         Ok(steps)
     }

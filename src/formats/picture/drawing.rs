@@ -8,12 +8,21 @@ const INK_LETTERS: &str = ".#";
 /// The letter of each state of [`Codec::rgb`].
 const COLOUR_LETTERS: &str = ".rgybmcw";
 
-/// Rows of `.` and `#`, or of `.` and the colour letters `rgybmcw`.
-pub fn parse_drawing(text: &str) -> Result<States> {
+/// The rows of a drawing, which must be equally long.
+pub(super) fn rows_of(text: &str) -> Result<(Size, Vec<&str>)> {
     let lines = text.lines().map(str::trim);
     let rows: Vec<&str> = lines.filter(|row| !row.is_empty()).collect();
     let width = rows.first().map_or(0, |row| row.chars().count());
     let size = Size::new(width, rows.len())?;
+    if let Some(index) = rows.iter().position(|row| row.chars().count() != width) {
+        bail!("row {} is not {width} cells long, as row 1 is", index + 1);
+    }
+    Ok((size, rows))
+}
+
+/// Rows of `.` and `#`, or of `.` and the colour letters `rgybmcw`.
+pub fn parse_drawing(text: &str) -> Result<States> {
+    let (size, rows) = rows_of(text)?;
     let (letters, codec) = if text.contains(char::is_alphabetic) {
         (COLOUR_LETTERS, Codec::rgb())
     } else {
@@ -21,9 +30,6 @@ pub fn parse_drawing(text: &str) -> Result<States> {
     };
     let mut values = Vec::new();
     for (row, number) in rows.iter().zip(1..) {
-        if row.chars().count() != width {
-            bail!("row {number} is not {width} cells long, as row 1 is");
-        }
         for letter in row.chars() {
             let Some(state) = letters.find(letter) else {
                 bail!("row {number} has `{letter}`, which is not one of `{letters}`");

@@ -31,7 +31,7 @@ impl<'a> Film<'a> {
 
     /// Adds a frame that shows for `hundredths` of a second.
     pub fn add(&mut self, canvas: &Canvas, hundredths: u16) -> Result<()> {
-        let pixels = &canvas.pixels;
+        let pixels = &canvas.on_paper();
         let IndexedPixels { indices, palette } =
             IndexedPixels::exact(pixels).unwrap_or_else(|| IndexedPixels::rounded(pixels));
         let width = canvas.size.width as u16;

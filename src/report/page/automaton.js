@@ -20,6 +20,7 @@
  * @property {{nodes: number, edges: number[][]}} [graph]
  * @property {Computation} [computation]
  * @property {number[][]} [palette] The colour of each numbered state.
+ * @property {number[][]} [inks] The colour and opacity of each code of the visible channels.
  */
 
 // The random bits are those of docs/formats.md. Only sample 0 is ever drawn.

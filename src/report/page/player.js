@@ -56,7 +56,9 @@ class Player {
 
   listChannels() {
     const choices = element("channel");
-    if (this.setting.task.target?.channels === 3) choices.add(new Option("colour", "colour"));
+    const { inks, target } = this.setting.task;
+    if (inks) choices.add(new Option("picture", "picture"));
+    else if (target?.channels === 3) choices.add(new Option("colour", "colour"));
     if (this.ports.states) choices.add(new Option("states", "states"));
     for (const channel of this.ports.channels.keys()) {
       choices.add(new Option(`channel ${channel}`, String(channel)));
@@ -88,6 +90,11 @@ class Player {
     const shown = element("channel").value;
     return Array.from({ length: automaton.width * automaton.height }, (_, cell) => {
       if (shown === "states") return this.setting.task.palette?.[automaton.state(cell)] ?? [];
+      if (shown === "picture") {
+        const { inks = [] } = this.setting.task;
+        const [red, green, blue, opacity] = inks[automaton.state(cell, Math.log2(inks.length))];
+        return [red, green, blue].map((level) => 255 - ((255 - level) * opacity) / 255);
+      }
       if (shown === "colour") {
         return [0, 1, 2].map((channel) => 255 * automaton.value(cell, channel));
       }

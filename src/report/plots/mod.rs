@@ -3,7 +3,7 @@
 mod curve;
 
 use crate::formats::files;
-use crate::model::{Body, Design, Layers, Loss, Record};
+use crate::model::{Body, Design, Layers, Loss, Method, Record, SearchRound};
 use crate::output::{Destination, Outputs};
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -63,16 +63,56 @@ pub fn training(design: &Design) -> Option<String> {
     if !record.curve.is_empty() {
         return Some(curve::quality_against_size(record));
     }
+    if !record.rounds.is_empty() {
+        return Some(descent_and_search(record));
+    }
     if record.history.is_empty() {
         return None;
     }
     Some(match &design.model.as_ref()?.body {
         Body::Layers(layers) => errors_and_weights(record, layers),
-        _ => losses(record),
+        _ => chart("Loss during gradient descent", "step", &losses(record)),
     })
 }
 
-fn losses(record: &Record) -> String {
+/// A chart for each method that ran, whose title says what it achieved.
+fn descent_and_search(record: &Record) -> String {
+    let curve = |name: &str, value: fn(&SearchRound) -> usize| {
+        let point = |(number, round): (usize, &SearchRound)| (number as f32, value(round) as f32);
+        (
+            name.into(),
+            record.rounds.iter().enumerate().map(point).collect(),
+        )
+    };
+    let rounds = [
+        curve("wrong bits", |round| round.wrong),
+        curve("gates", |round| round.gates),
+    ];
+    if record.history.is_empty() {
+        return chart(
+            "Search on hard gates, with no gradient steps",
+            "round",
+            &rounds,
+        );
+    }
+    let [first_title, second_title] = match record.method {
+        Some(Method::Descent) => [
+            "Gradient descent, which found the circuit",
+            "Pruning, with no repair",
+        ],
+        _ => [
+            "Gradient descent, which left wrong bits",
+            "Repair and pruning by search on hard gates",
+        ],
+    };
+    document(2 * CHART_HEIGHT, |area| {
+        let (upper, lower) = area.split_vertically(CHART_HEIGHT);
+        draw_chart(&upper, first_title, "step", &losses(record))?;
+        draw_chart(&lower, second_title, "round", &rounds)
+    })
+}
+
+fn losses(record: &Record) -> [Series; 2] {
     let curve = |name: &str, value: fn(&Loss) -> f32| {
         let point = |loss: &Loss| (loss.step as f32, value(loss));
         (name.into(), record.history.iter().map(point).collect())
@@ -83,7 +123,7 @@ fn losses(record: &Record) -> String {
     };
     let soft = curve("soft loss", |loss| loss.soft);
     let hard = curve(hard_name, |loss| loss.hard);
-    chart("Loss during gradient descent", "step", &[soft, hard])
+    [soft, hard]
 }
 
 fn errors_and_weights(record: &Record, layers: &Layers) -> String {

@@ -123,6 +123,43 @@ impl GradientEngine {
         losses.iter().sum()
     }
 
+    /// For each plane of the target, how far each cell ends from it.
+    pub fn errors(&mut self, stimulus: &Stimulus) -> Vec<Vec<f32>> {
+        self.run_forward(stimulus, stimulus.ticks);
+        let end = &self.states[stimulus.ticks];
+        let of_channel = |(channel, target): (usize, &Vec<u64>)| {
+            let of_tile = |tile: usize| {
+                end.tile(channel, tile, 0)
+                    .minus(&SoftTile::of_bits(target, tile))
+                    .0
+            };
+            (0..self.tiles)
+                .flat_map(of_tile)
+                .map(f32::abs)
+                .take(stimulus.cells)
+                .collect()
+        };
+        stimulus.target.iter().enumerate().map(of_channel).collect()
+    }
+
+    /// Goes on from `parameters`, which another engine has moved.
+    pub fn take_up(&mut self, parameters: &Parameters) {
+        self.mixture = parameters.mixture();
+    }
+
+    /// Scales the kept gradient to length 1.
+    pub fn normalise(&mut self, parameters: &Parameters) {
+        const SHORTEST: f64 = 1e-12;
+        let squares = self
+            .gradients(parameters)
+            .into_iter()
+            .map(|slope| f64::from(slope).powi(2));
+        let factor = 1.0 / (SHORTEST + squares.sum::<f64>().sqrt());
+        for sum in self.sums.iter_mut().flatten().flatten() {
+            *sum *= factor as f32;
+        }
+    }
+
     /// The gradient of each logit, and some padding.
     pub fn gradients(&self, parameters: &Parameters) -> Vec<f32> {
         let vectors = parameters.gradients(&self.mixture, &self.sums);

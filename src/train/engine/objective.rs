@@ -55,13 +55,19 @@ impl Objective {
     ) -> SoftTile {
         let real = SoftTile::of_bits(&stimulus.real, tile);
         let mut losses = SoftTile::default();
-        for ((output, target), slope) in outputs.iter().zip(&stimulus.target).zip(slopes) {
+        let planes = outputs.iter().zip(&stimulus.target).zip(slopes);
+        for (channel, ((output, target), slope)) in planes.enumerate() {
             let error = output.minus(&SoftTile::of_bits(target, tile)).times(&real);
             losses.add(&error.times(&error));
-            let pull = match self {
+            let mut pull = match self {
                 Objective::Sharp => error.map(|error| error / (SHARP_LIMIT - error.abs().min(1.0))),
                 _ => error.map(|error| error * 2.0),
             };
+            if let Some(emphasis) = stimulus.emphasis.get(channel) {
+                for (pull, emphasis) in pull.0.iter_mut().zip(&emphasis[TILE * tile..]) {
+                    *pull *= emphasis;
+                }
+            }
             slope.add(&pull);
         }
         losses

@@ -4,6 +4,7 @@ mod calibrate;
 pub mod classifier;
 pub mod compute;
 pub mod eca;
+pub mod grow;
 pub mod images;
 pub mod logic;
 pub mod luts;

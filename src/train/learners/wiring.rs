@@ -188,7 +188,11 @@ fn scattered(inputs: usize, width: usize, random: &mut Random) -> Layer {
 }
 
 /// Every gate starts near passing `a` on, which lets gradients through deep and recurrent networks.
-fn with_first_logits(mut network: Relaxed, descent: &DescentPlan, random: &mut Random) -> Relaxed {
+pub fn with_first_logits(
+    mut network: Relaxed,
+    descent: &DescentPlan,
+    random: &mut Random,
+) -> Relaxed {
     for logits in network.logits.chunks_mut(descent.gate.width()) {
         match descent.gate {
             Form::Softmax => logits[usize::from(PASS_A)] = descent.pass_logit,

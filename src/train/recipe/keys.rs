@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub enum KindName {
     #[default]
     Automaton,
+    Grow,
     Eca,
     Nuca,
     Compute,
@@ -52,6 +53,8 @@ impl KindName {
             (Self::Automaton, "task" | "network" | "training" | "observed") => true,
             (Self::Automaton, "paper.network" | "paper.training.loss") => true,
             (Self::Automaton, _) => is_descent_in("paper.training"),
+            (Self::Grow, "task.target" | "task.drawing" | "task.size" | "grow") => true,
+            (Self::Grow, "task.update_probability") => true,
             (Self::Eca, "task.rule" | "task.boundary" | "eca") => true,
             (Self::Nuca, "task.data" | "task.boundary" | "task.graph" | "nuca") => true,
             (Self::Compute, "task.data" | "task.boundary" | "task.ticks") => true,
@@ -61,7 +64,8 @@ impl KindName {
             (Self::Images, "task.data" | "images") => true,
             (Self::Images, _) => key_in("classifier").is_some_and(|key| FOR_IMAGES.contains(&key)),
             (Self::Table, "classifier.header" | "classifier.layers") => true,
-            (Self::Table, "classifier.outputs" | "training") => true,
+            (Self::Table, "classifier.outputs") => true,
+            (Self::Table, _) => key_in("training").is_some_and(|key| key != "method"),
             _ => false,
         }
     }

@@ -1,6 +1,7 @@
 //! The kinds of task, each with the settings that apply to it.
 
 use super::given::Given;
+use super::grow::GrowRecipe;
 use super::images::ImagePlan;
 use super::network::{DescentPlan, LogicPlan, Training};
 use super::weights::ClassWeights;
@@ -20,6 +21,8 @@ pub enum RecipeKind {
     Rule(RuleRecipe),
     /// A plane automaton that forms a picture.
     Picture(PictureRecipe),
+    /// One whose picture grows from a seed under random updates, stays, and heals.
+    Grow(GrowRecipe),
     /// An elementary rule, by the 41-parameter network.
     Eca(EcaMethod),
     /// A non-uniform row automaton, from diagrams.
@@ -72,6 +75,18 @@ pub enum PictureSource {
     Drawing(String),
 }
 
+/// How a picture is learned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PictureMethod {
+    /// A search on hard gates, with no gradient steps.
+    Search,
+    /// Gradient descent and hardening, with restarts and pruning but no repair.
+    Descent,
+    /// Some descent, and then repair by the search.
+    Both,
+}
+
 /// A picture, the setting in which it must form, and how that is learned.
 #[derive(Clone, Debug, Default)]
 pub struct PictureRecipe {
@@ -98,6 +113,8 @@ pub struct PictureRecipe {
     pub heal: Option<Size>,
     /// Other settings in which the picture must form.
     pub conditions: Vec<Condition>,
+    /// How it is learned; by default by search, or by both if any setting or option is for descent.
+    pub method: Option<PictureMethod>,
     /// The network and its training.
     pub logic: LogicPlan,
 }
@@ -221,6 +238,10 @@ impl ClassifierRecipe {
         ensure!(
             self.method != Some(Method::Tables),
             "descent on look-up tables is for the preset `images`"
+        );
+        ensure!(
+            !matches!(self.method, Some(Method::Search | Method::Coordinates)),
+            "a classifier's method is `anneal` or `descent`"
         );
         let for_descent = other_descent || self.descends();
         let for_annealing = self.luts.is_some()

@@ -1,6 +1,7 @@
 //! Recipes: what to learn, and how. `docs/recipes.md` lists the keys of their TOML form.
 
 mod given;
+mod grow;
 mod images;
 mod keys;
 mod kinds;
@@ -10,11 +11,12 @@ mod toml_form;
 mod weights;
 
 pub use given::Given;
+pub use grow::GrowRecipe;
 pub use images::{Augmentation, Augmentations, ConvolutionPlan, ImagePlan};
 pub(super) use kinds::needs_one_subject;
 pub use kinds::{
-    ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureRecipe, PictureSource,
-    RecipeKind, RuleMethod, RuleRecipe, TableRecipe,
+    ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureMethod, PictureRecipe,
+    PictureSource, RecipeKind, RuleMethod, RuleRecipe, TableRecipe,
 };
 pub use network::{DescentPlan, LogicPlan, NetworkPlan, PaperPlan, Training};
 pub use presets::{PRESETS, Preset};
@@ -22,6 +24,7 @@ pub use weights::ClassWeights;
 
 use crate::error::{Error, Locate, Result, ensure, error};
 use crate::formats::files;
+use crate::formats::picture::Sprite;
 use crate::grid::{Boundary, Graph, States};
 use crate::task::Rule;
 use std::path::{Path, PathBuf};
@@ -105,6 +108,13 @@ impl Recipe {
 
     /// Learns `target` in place of the recipe's own rule, picture or data. It sets the grid's size.
     pub fn set_target(&mut self, target: Given<States>) -> Result<()> {
+        if let RecipeKind::Grow(grow) = &mut self.kind {
+            grow.picture = Some(match target {
+                Given::File(path) => Given::File(path),
+                Given::Value(states) => Given::Value(Sprite::of_states(&states)?),
+            });
+            return Ok(());
+        }
         let setting = match &self.kind {
             RecipeKind::Picture(picture) => picture.clone(),
             RecipeKind::Rule(rule) => PictureRecipe {
@@ -132,7 +142,10 @@ impl Recipe {
             RecipeKind::Compute(compute) => compute.data = Some(Given::File(path)),
             RecipeKind::Classifier(classifier) => classifier.data = Some(Given::File(path)),
             RecipeKind::Table(table) => table.data = Some(Given::File(path)),
-            RecipeKind::Rule(_) | RecipeKind::Picture(_) | RecipeKind::Eca(_) => {
+            RecipeKind::Rule(_)
+            | RecipeKind::Picture(_)
+            | RecipeKind::Grow(_)
+            | RecipeKind::Eca(_) => {
                 self.kind = RecipeKind::Rule(RuleRecipe {
                     observed: Some(Given::File(path)),
                     ..self.for_another_rule()?
@@ -189,7 +202,8 @@ impl Recipe {
                 Some(_) => needs_one_subject(),
                 None => kinds::picture_keys_without_picture(),
             }),
-            RecipeKind::Nuca(_)
+            RecipeKind::Grow(_)
+            | RecipeKind::Nuca(_)
             | RecipeKind::Compute(_)
             | RecipeKind::Classifier(_)
             | RecipeKind::Table(_)
@@ -207,6 +221,7 @@ impl Recipe {
     fn learns_otherwise(&self) -> Error {
         match self.kind {
             RecipeKind::Eca(_) => error!("this recipe learns only an elementary rule"),
+            RecipeKind::Grow(_) => error!("this recipe learns only a picture"),
             _ => error!("this recipe learns only from data"),
         }
     }

@@ -21,6 +21,29 @@ pub struct LogicPlan {
     pub paper: Option<Box<PaperPlan>>,
 }
 
+impl LogicPlan {
+    /// Whether it gives the network another shape than the usual one, its channels aside.
+    pub(crate) fn has_layers(&self) -> bool {
+        let usual = NetworkPlan {
+            channels: self.network.channels,
+            ..NetworkPlan::default()
+        };
+        self.network != usual
+    }
+
+    /// Whether it has any setting that only descent reads.
+    pub(crate) fn has_descent_settings(&self) -> bool {
+        let Training {
+            descent,
+            loss,
+            steps,
+            ..
+        } = Training::default();
+        let own = self.training;
+        self.has_layers() || own.descent != descent || own.loss != loss || own.steps != steps
+    }
+}
+
 /// A published network and its training: one attempt, all its steps, no repair or pruning.
 #[derive(Clone, Debug)]
 pub struct PaperPlan {
@@ -35,7 +58,7 @@ pub struct PaperPlan {
 }
 
 /// The shape of a plane automaton's network.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NetworkPlan {
     /// Visible and hidden channels together; by default, chosen from the picture.
@@ -63,7 +86,7 @@ impl Default for NetworkPlan {
 }
 
 /// Soft gates, their first logits and their optimiser.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DescentPlan {
     /// What a gate's logits mean.
     pub gate: Form,

@@ -27,7 +27,7 @@ macro_rules! preset {
 }
 
 /// Every built-in recipe.
-pub const PRESETS: [Preset; 12] = [
+pub const PRESETS: [Preset; 13] = [
     preset!("life"),
     preset!("checkerboard"),
     preset!("checkerboard-async"),
@@ -35,6 +35,7 @@ pub const PRESETS: [Preset; 12] = [
     preset!("colour"),
     preset!("hold"),
     preset!("heal"),
+    preset!("grow"),
     preset!("eca"),
     preset!("nuca"),
     preset!("compute"),

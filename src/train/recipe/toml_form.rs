@@ -1,22 +1,25 @@
 //! A recipe as its TOML file spells it: the same sections for every kind of task.
 
 use super::given::Given;
+use super::grow::GrowRecipe;
 use super::images::ImagePlan;
 use super::keys::KindName;
 use super::kinds::{
-    ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureRecipe, PictureSource,
-    RecipeKind, RuleMethod, RuleRecipe, TableRecipe, needs_one_subject,
+    ClassifierRecipe, ComputeRecipe, EcaMethod, NucaRecipe, PictureMethod, PictureRecipe,
+    PictureSource, RecipeKind, RuleMethod, RuleRecipe, TableRecipe, needs_one_subject,
     picture_keys_without_picture,
 };
 use super::network::{DescentPlan, LogicPlan, NetworkPlan, PaperPlan, Training};
 use super::weights::ClassWeights;
 use super::{Recipe, TaskPlan};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Locate, Result, ensure};
+use crate::formats::picture::Sprite;
 use crate::grid::{Boundary, Chance, Size};
 use crate::model::{Form, Method};
 use crate::task::{Condition, Rule, Start};
 use crate::train::engine::Objective;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Default, Deserialize)]
@@ -28,6 +31,7 @@ struct RecipeFile {
     training: TrainingSection,
     paper: Option<PaperSection>,
     observed: ObservedSection,
+    grow: GrowSection,
     eca: EcaSection,
     nuca: NucaSection,
     classifier: ClassifierSection,
@@ -48,7 +52,7 @@ struct TaskSection {
     boundary: Option<Boundary>,
     start: Option<PathBuf>,
     ticks: Option<usize>,
-    update_probability: Chance,
+    update_probability: Option<Chance>,
     hold: bool,
     heal: Option<Size>,
     conditions: Vec<Condition>,
@@ -57,6 +61,7 @@ struct TaskSection {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct TrainingSection {
+    method: Option<PictureMethod>,
     gate: Option<Form>,
     pass_logit: Option<f32>,
     noise: Option<f32>,
@@ -82,6 +87,13 @@ struct PaperSection {
 struct ObservedSection {
     method: Option<RuleMethod>,
     gap: Option<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GrowSection {
+    colours: Option<usize>,
+    palette: BTreeMap<char, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -144,6 +156,7 @@ pub fn parse(text: &str, folder: &Path) -> Result<Recipe> {
             );
             kind
         }
+        KindName::Grow => RecipeKind::Grow(file.grow(folder)?),
         KindName::Eca => RecipeKind::Eca(file.eca.method),
         KindName::Nuca => RecipeKind::Nuca(NucaRecipe {
             diagrams: in_folder(folder, file.task.data),
@@ -182,6 +195,7 @@ impl RecipeFile {
         let has_two_pictures = task.target.is_some() && task.drawing.is_some();
         let has_data_and_more = task.data.is_some() && has_picture;
         ensure!(!has_two_pictures && !has_data_and_more, needs_one_subject());
+        let method = self.training.method;
         let logic = LogicPlan {
             network: self.network,
             training: self.training.or_defaults(),
@@ -190,6 +204,7 @@ impl RecipeFile {
         let is_plain_rule = task.rule.is_some() && !has_picture && !task.has_picture_keys();
         if is_plain_rule || task.data.is_some() {
             ensure!(!task.has_picture_keys(), picture_keys_without_picture());
+            ensure!(method.is_none(), "`training.method` is for a picture");
             return Ok(RecipeKind::Rule(RuleRecipe {
                 observed: in_folder(folder, task.data),
                 method: self.observed.method.unwrap_or_default(),
@@ -210,12 +225,38 @@ impl RecipeFile {
             visible: task.visible,
             start,
             ticks: task.ticks,
-            update_probability: task.update_probability,
+            update_probability: task.update_probability.unwrap_or_default(),
             hold: task.hold,
             heal: task.heal,
             conditions: task.conditions,
+            method: method.or(self.training.steps.map(|_| PictureMethod::Both)),
             logic,
         }))
+    }
+
+    fn grow(self, folder: &Path) -> Result<GrowRecipe> {
+        let task = self.task;
+        ensure!(
+            task.target.is_none() || task.drawing.is_none(),
+            needs_one_subject()
+        );
+        let palette = &self.grow.palette;
+        ensure!(
+            palette.is_empty() || task.drawing.is_some(),
+            "a palette is for a drawing"
+        );
+        let drawn = task
+            .drawing
+            .map(|text| Sprite::of_drawing(&text, palette).at("the drawing"));
+        Ok(GrowRecipe {
+            picture: drawn
+                .transpose()?
+                .map(Given::Value)
+                .or(in_folder(folder, task.target)),
+            size: task.size,
+            colours: self.grow.colours,
+            update_probability: task.update_probability,
+        })
     }
 
     fn classifier(self, folder: &Path) -> Result<ClassifierRecipe> {
@@ -259,7 +300,9 @@ impl TaskSection {
             || self.visible.is_some()
             || self.start.is_some()
             || self.ticks.is_some_and(|ticks| ticks != 1)
-            || self.update_probability != Chance::ALWAYS
+            || self
+                .update_probability
+                .is_some_and(|chance| chance != Chance::ALWAYS)
             || self.hold
             || self.heal.is_some()
             || !self.conditions.is_empty()

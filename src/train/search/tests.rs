@@ -29,7 +29,10 @@ fn constant_zero() -> Logic {
 /// The trace of `logic` on the table, and its wrong bits.
 fn traced(logic: Logic, spec: &Specification) -> (Trace, usize) {
     let mut trace = Trace::default();
-    let wrong = trace.record(&spec.candidate(logic), &[spec.batch(None, None, 0)]);
+    let wrong = trace.record(
+        &spec.candidate(logic),
+        &[spec.batch(spec.own_lesson().as_ref(), None)],
+    );
     (trace, wrong)
 }
 

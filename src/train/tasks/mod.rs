@@ -5,6 +5,7 @@
 
 pub mod diagrams;
 mod exact;
+pub mod grow;
 pub mod labelled;
 pub mod observed;
 pub mod pairs;
@@ -38,6 +39,7 @@ impl Recipe {
                 files.extend(file_of(&recipe.start));
                 files
             }
+            RecipeKind::Grow(grow) => file_of(&grow.picture).into_iter().collect(),
             RecipeKind::Eca(_) => Vec::new(),
             RecipeKind::Nuca(nuca) => {
                 let Some(path) = file_of(&nuca.diagrams) else {

@@ -1,8 +1,10 @@
-//! The learner of exact tasks: descent on a relaxed network, then repair and pruning by search.
+//! The learner of exact tasks: descent on a relaxed network, then repair and pruning by search. A
+//! picture does without descent, unless it is asked to do without repair.
 
 mod descent;
 mod plan;
 mod session;
+mod trees;
 
 pub use plan::LogicLearner;
 
@@ -19,7 +21,7 @@ impl Learner for LogicLearner {
     fn job(&self) -> String {
         let task = &self.task;
         let what = (&task.setting, task.spec.examples(), &task.ports);
-        let how = (&self.origin, &self.training, self.is_paper, self.seed);
+        let how = (&self.origin, &self.training, self.stages, self.seed);
         format!("{what:?} {how:?}")
     }
 

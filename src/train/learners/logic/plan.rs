@@ -1,18 +1,22 @@
 //! Fitting a network to a task: defaults chosen, and shapes that cannot work refused.
 
-use crate::circuit::{Automaton, Logic, Ports, Space};
+use super::trees::{TreePlan, TreeShape};
+use crate::circuit::{Automaton, Builder, Lit, Logic, Ports, Space};
 use crate::error::{Result, bail, ensure, error};
 use crate::grid::States;
 use crate::limits;
 use crate::model::Relaxed;
 use crate::random::Random;
-use crate::task::Condition;
+use crate::task::{Condition, Start, Trial};
 use crate::train::engine::Objective;
 use crate::train::learners::wiring;
 use crate::train::options::Options;
-use crate::train::recipe::{LogicPlan, NetworkPlan, TableRecipe, Training};
+use crate::train::recipe::{
+    LogicPlan, NetworkPlan, PictureMethod, PictureRecipe, TableRecipe, Training,
+};
 use crate::train::tasks::ExactTask;
 use crate::train::tasks::picture::PictureTask;
+use rand::RngExt;
 
 /// Cells times ticks times channels in one gradient step; each takes four bytes.
 const STEP_LIMIT: usize = 1 << 29;
@@ -33,9 +37,21 @@ pub struct LogicLearner {
     pub(super) task: ExactTask,
     pub(super) origin: AttemptOrigin,
     pub(super) training: Training,
-    /// Whether descent runs to its end, and nothing follows.
-    pub(super) is_paper: bool,
+    pub(super) stages: LearningStages,
+    /// What descent learns from, in turn: trials of a picture, or else the table.
+    pub(super) lessons: Vec<Option<Trial>>,
     pub(super) seed: u64,
+}
+
+/// What comes before and after descent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum LearningStages {
+    /// Descent, if the origin is a network; then repair, and pruning.
+    All,
+    /// Descent until it is exact, and pruning.
+    NoRepair,
+    /// Descent to its last step, and nothing else.
+    Published,
 }
 
 /// What attempts start from.
@@ -47,6 +63,14 @@ pub(super) enum AttemptOrigin {
         shape: NetworkPlan,
         from: Option<Relaxed>,
     },
+    /// A fresh automaton with a tree for each channel, or at first the network `from`.
+    Trees {
+        automaton: Box<Automaton>,
+        shape: TreeShape,
+        from: Option<Relaxed>,
+    },
+    /// An automaton whose channels each copy a random tap, with no descent.
+    Wires(Box<Automaton>),
     /// A fresh feed-forward network with layers of these widths.
     Layers { inputs: usize, widths: Vec<usize> },
     /// A hard circuit, with no descent.
@@ -116,6 +140,7 @@ impl Chosen {
             None => wiring::check_automaton(&self.shape, &automaton)?,
         }
         Ok(LogicLearner {
+            lessons: vec![task.spec.own_lesson()],
             task,
             origin: AttemptOrigin::Automaton {
                 automaton: automaton.into(),
@@ -123,7 +148,11 @@ impl Chosen {
                 from: self.from,
             },
             training: self.training,
-            is_paper: options.paper,
+            stages: if options.paper {
+                LearningStages::Published
+            } else {
+                LearningStages::All
+            },
             seed: options.seed,
         })
     }
@@ -140,7 +169,13 @@ impl LogicLearner {
         chosen.learner(task, options)
     }
 
-    pub fn for_picture(mut task: PictureTask, plan: &LogicPlan, options: &Options) -> Result<Self> {
+    pub fn for_picture(
+        mut task: PictureTask,
+        recipe: &PictureRecipe,
+        options: &Options,
+    ) -> Result<Self> {
+        let plan = &recipe.logic;
+        let method = method_of(recipe, options)?;
         let chosen = Chosen::new(plan, options)?;
         if options.paper {
             task.setting.conditions.clear();
@@ -163,7 +198,32 @@ impl LogicLearner {
             Limit,
             "batch × cells × ticks × channels passes {STEP_LIMIT}"
         );
-        chosen.learner(task.for_automaton(automaton)?, options)
+        let from = chosen.from.clone();
+        let mut learner = chosen.learner(task.for_automaton(automaton.clone())?, options)?;
+        match method {
+            PictureMethod::Search => learner.origin = AttemptOrigin::Wires(automaton.into()),
+            PictureMethod::Descent => {
+                learner.stages = LearningStages::NoRepair;
+                learner.lessons = learner.task.spec.all_lessons();
+                if !plan.has_layers() {
+                    let trees = match own.start {
+                        Start::Random => TreePlan::for_noise(plan.training),
+                        _ => TreePlan::for_fixed_start(plan.training),
+                    };
+                    if !plan.has_descent_settings() {
+                        learner.training = trees.training;
+                        learner.training.steps = options.iterations.unwrap_or(trees.training.steps);
+                    }
+                    learner.origin = AttemptOrigin::Trees {
+                        automaton: automaton.into(),
+                        shape: trees.shape,
+                        from,
+                    };
+                }
+            }
+            PictureMethod::Both => {}
+        }
+        Ok(learner)
     }
 
     pub fn for_table(task: ExactTask, recipe: &TableRecipe, options: &Options) -> Result<Self> {
@@ -185,7 +245,8 @@ impl LogicLearner {
             task,
             origin: AttemptOrigin::Layers { inputs, widths },
             training,
-            is_paper: false,
+            stages: LearningStages::All,
+            lessons: vec![None],
             seed: options.seed,
         })
     }
@@ -196,12 +257,13 @@ impl LogicLearner {
             task,
             origin: AttemptOrigin::Circuit(source),
             training,
-            is_paper: false,
+            stages: LearningStages::All,
+            lessons: Vec::new(),
             seed,
         }
     }
 
-    /// The network that attempt number `attempt` starts from, counted from 1. Pruning has none.
+    /// The network that attempt number `attempt` starts from, counted from 1. A search has none.
     pub(super) fn network(&self, attempt: usize, random: &mut Random) -> Option<Relaxed> {
         let descent = &self.training.descent;
         match &self.origin {
@@ -221,13 +283,51 @@ impl LogicLearner {
             AttemptOrigin::Layers { inputs, widths } => {
                 Some(wiring::feed_forward(*inputs, widths, descent, random))
             }
-            AttemptOrigin::Circuit(_) => None,
+            AttemptOrigin::Trees {
+                from: Some(from), ..
+            } if attempt == 1 => Some(from.clone()),
+            AttemptOrigin::Trees {
+                automaton, shape, ..
+            } => Some(shape.network(automaton, self.task.spec.visible(), descent, random)),
+            AttemptOrigin::Wires(_) | AttemptOrigin::Circuit(_) => None,
         }
+    }
+
+    /// The circuit that an attempt starts from, if it is a search with no descent.
+    pub(super) fn wires(&self, random: &mut Random) -> Option<Logic> {
+        let AttemptOrigin::Wires(automaton) = &self.origin else {
+            return None;
+        };
+        let taps = automaton.taps();
+        let outputs = automaton
+            .channels
+            .iter()
+            .map(|_| Lit::input(random.random_range(0..taps)));
+        Some(Builder::new(taps).finish(outputs.collect()))
+    }
+
+    pub(super) fn is_descent_alone(&self) -> bool {
+        self.stages == LearningStages::NoRepair
     }
 
     /// Whether the model's channels can be dropped when nothing visible reads them.
     pub(super) fn has_channels(&self) -> bool {
         matches!(self.task.ports, Ports::Automaton(_))
+    }
+}
+
+/// The recipe's method, or the one that its settings and the options ask for.
+fn method_of(recipe: &PictureRecipe, options: &Options) -> Result<PictureMethod> {
+    let has_option = options.iterations.is_some() || options.from.is_some();
+    let wants_descent = has_option || recipe.logic.has_descent_settings();
+    match recipe.method {
+        _ if options.paper => Ok(PictureMethod::Both),
+        Some(PictureMethod::Search) if wants_descent => {
+            bail!("a search has no layers, gradient steps or logits to start from")
+        }
+        Some(method) => Ok(method),
+        None if wants_descent => Ok(PictureMethod::Both),
+        None => Ok(PictureMethod::Search),
     }
 }
 

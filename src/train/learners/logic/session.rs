@@ -5,16 +5,21 @@
 //!   ↑                        │
 //!   └── out of rounds ───────┘
 //! ```
+//!
+//! A picture leaves out either descent or repair, unless it asks for both.
 
-use super::descent::Descent;
-use super::plan::{AttemptOrigin, LogicLearner};
+use super::descent::{Descent, StrideLosses};
+use super::plan::{AttemptOrigin, LearningStages, LogicLearner};
 use crate::circuit::{Circuit, Logic, Ports};
 use crate::error::{Result, error};
-use crate::model::{Body, Design, GateList, Loss, Model, Record, Relaxed};
+use crate::model::{Body, Design, GateList, Loss, Method, Model, Record, Relaxed, SearchRound};
 use crate::progress::{Progress, Update};
 use crate::random::{self, hash};
 use crate::train::search::Search;
 use serde::{Deserialize, Serialize};
+
+/// Below this sum of squares, no value of the relaxed network is off by a half.
+const SOFT_LOSS_OF_A_PICTURE: f32 = 0.25;
 
 #[derive(Serialize, Deserialize)]
 enum Phase {
@@ -94,11 +99,19 @@ impl Session {
             return Phase::Done;
         }
         let key = hash(&[learner.seed, attempt as u64]);
-        let Some(network) = learner.network(attempt, &mut random::stream(&[key])) else {
+        let mut random = random::stream(&[key]);
+        let phase = if let Some(network) = learner.network(attempt, &mut random) {
+            Phase::Descent(Box::new(Descent::new(network, key)))
+        } else if let Some(wires) = learner.wires(&mut random) {
+            let search = Search::new(wires.clone(), &learner.task.spec, key);
+            self.record.wrong_before_repair = search.wrong;
+            self.keep_if_best(wires, search.wrong.max(1), 0);
+            Phase::Search(Box::new(search))
+        } else {
             return Phase::Done;
         };
         self.record.attempts = attempt;
-        Phase::Descent(Box::new(Descent::new(network, key)))
+        phase
     }
 
     fn descend(
@@ -109,7 +122,7 @@ impl Session {
     ) -> Phase {
         let spec = &learner.task.spec;
         let steps_before = descent.step;
-        let losses = descent.advance(spec, &learner.training);
+        let losses = descent.advance(learner);
         self.record.steps += descent.step - steps_before;
         self.record.history.push(Loss {
             step: self.record.steps,
@@ -126,19 +139,55 @@ impl Session {
             ),
         });
 
-        let stops_early = losses.wrong == 0 && !learner.is_paper;
-        let is_finished = descent.step >= learner.training.steps || stops_early;
+        let seed = hash(&[learner.seed, self.record.steps as u64]);
+        let is_out_of_steps = descent.step >= learner.training.steps;
+        if learner.is_descent_alone() {
+            return self.prune_if_exact(descent, losses, is_out_of_steps, learner, seed);
+        }
+        let is_published = learner.stages == LearningStages::Published;
+        let is_finished = is_out_of_steps || (losses.wrong == 0 && !is_published);
         let Some(closest) = descent.closest.take_if(|_| is_finished) else {
             return Phase::Descent(descent);
         };
         self.relaxed = Some(descent.network);
-        if learner.is_paper {
+        if is_published {
             return Phase::Done;
         }
         self.record.wrong_before_repair = closest.wrong;
         self.unrepaired = Some(closest.logic.clone());
-        let seed = hash(&[learner.seed, self.record.steps as u64]);
         Phase::Search(Box::new(Search::new(closest.logic, spec, seed)))
+    }
+
+    /// What follows a stride that no repair may help: pruning, more descent, or another attempt.
+    fn prune_if_exact(
+        &mut self,
+        descent: Box<Descent>,
+        losses: StrideLosses,
+        is_out_of_steps: bool,
+        learner: &LogicLearner,
+        seed: u64,
+    ) -> Phase {
+        let logic = descent.network.harden().lower();
+        if self
+            .best
+            .as_ref()
+            .is_none_or(|best| losses.wrong < best.wrong)
+        {
+            self.relaxed = Some(descent.network.clone());
+            self.keep_if_best(logic.clone(), losses.wrong.max(1), 0);
+        }
+        if losses.wrong == 0 && losses.soft < SOFT_LOSS_OF_A_PICTURE {
+            let search = Search::new(logic, &learner.task.spec, seed);
+            if search.best.is_some() {
+                self.relaxed = Some(descent.network);
+                return Phase::Search(Box::new(search));
+            }
+        }
+        if is_out_of_steps {
+            Phase::Fresh
+        } else {
+            Phase::Descent(descent)
+        }
     }
 
     fn search(
@@ -160,6 +209,9 @@ impl Session {
             candidate.channels
         );
         self.keep_if_best(candidate.logic, wrong, search.mends);
+        if learner.task.setting.target.is_some() {
+            self.record.rounds.push(SearchRound { wrong, gates });
+        }
 
         let report = |stage, done, total| {
             progress(Update {
@@ -209,7 +261,15 @@ impl Session {
     pub fn design(mut self, learner: &LogicLearner) -> Result<Design> {
         let task = &learner.task;
         let (judged, relaxed) = match self.best.take() {
-            Some(best) => (self.judge_repair(&best, learner)?, best.relaxed),
+            Some(best) => {
+                let is_searched = matches!(learner.origin, AttemptOrigin::Wires(_));
+                let of_search =
+                    is_searched.then(|| Relaxed::saturated(&GateList::raise(&best.logic)));
+                (
+                    self.judge_repair(&best, learner)?,
+                    best.relaxed.or(of_search),
+                )
+            }
             None => {
                 let network = self.unfinished_network()?;
                 let judged = judge(task.ports.clone(), network.harden(), learner)?;
@@ -217,7 +277,14 @@ impl Session {
                 (judged, Some(network))
             }
         };
+        let has_descended = self.record.steps > 0 && self.record.repair_edits == 0;
+        let method = if has_descended {
+            Method::Descent
+        } else {
+            Method::Search
+        };
         let record = Record {
+            method: task.setting.target.is_some().then_some(method),
             wrong: judged.wrong,
             succeeded: judged.wrong == 0 && self.is_done(),
             notes: [task.warnings.as_slice(), &task.notes].concat(),

@@ -40,7 +40,7 @@ impl Encoding {
         );
         Ok(match method {
             Method::Descent => Self::Comparisons(recipe.thresholds),
-            Method::Anneal | Method::Tables => Self::Fields,
+            _ => Self::Fields,
         })
     }
 
