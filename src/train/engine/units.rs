@@ -103,6 +103,16 @@ impl Parameters {
         network.logits.copy_from_slice(without_padding);
     }
 
+    /// Gives `unit` other logits, and forgets its gradients.
+    pub fn reset(&mut self, unit: usize, logits: &[f32]) {
+        let first = unit * self.form.width();
+        let lanes = first % VECTOR..first % VECTOR + logits.len();
+        self.logits[first / VECTOR][lanes.clone()].copy_from_slice(logits);
+        let moments = &mut self.moments[first / VECTOR];
+        moments.mean[lanes.clone()].fill(0.0);
+        moments.square[lanes].fill(0.0);
+    }
+
     pub fn units(&self) -> usize {
         self.logits.len() * units_per_vector(self.form)
     }

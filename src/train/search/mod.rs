@@ -1,8 +1,7 @@
 //! Discrete repair and pruning: simulated annealing on the hard circuit, with edits that a trace
 //! suggests.
 //!
-//! Gradient descent ends near a good circuit, but seldom on one. From there the search works in
-//! rounds:
+//! It starts from mere wires, or from where gradient descent ended, and works in rounds:
 //!
 //! 1. [`chain`] anneals on the cost *area + price × wrong bits*, which it counts on a small
 //!    *working set* of stimuli. The [area](Candidate::area) is the live gates, and half a gate for
@@ -29,6 +28,7 @@ mod care_set;
 mod chain;
 mod edit;
 mod moves;
+mod pace;
 mod patch;
 mod resubstitute;
 mod spares;
@@ -41,6 +41,7 @@ use super::trace::{Candidate, Trace};
 use crate::circuit::Logic;
 use crate::random::{self, hash};
 pub(super) use chain::{Annealing, Chain, PROPOSALS};
+pub(super) use pace::RepairPace;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -48,16 +49,6 @@ use serde::{Deserialize, Serialize};
 const CHAINS: u64 = 2;
 /// From this size on, a new stimulus of the working set replaces an old one.
 const FULL_WORKING_SET: usize = 6;
-
-/// The price of a wrong bit in the first round of repair, in gates.
-const FIRST_PRICE: f64 = 1.0;
-/// Where the start is noise, only tiny circuits are right on every draw, and cheap errors keep the
-/// search among them.
-const FIRST_PRICE_IN_NOISE: f64 = 0.01;
-const PRICE_RISE_PER_ROUND: f64 = 1.05;
-/// At this price any patch is worth its gates.
-const HIGHEST_PRICE: f64 = 20.0;
-const REPAIR_TEMPERATURE: f64 = 0.2;
 
 /// So high that no chain leaves the exact circuits.
 const PRUNING_PRICE: f64 = 1e6;
@@ -105,16 +96,10 @@ impl Search {
     }
 
     /// One round towards a first exact circuit.
-    pub fn repair(&mut self, spec: &Specification) {
-        let first_price = if spec.is_noisy() {
-            FIRST_PRICE_IN_NOISE
-        } else {
-            FIRST_PRICE
-        };
-        let price = first_price * PRICE_RISE_PER_ROUND.powi(self.repair_rounds as i32);
+    pub fn repair(&mut self, spec: &Specification, pace: RepairPace) {
         let annealing = Annealing {
-            price_of_wrong_bit: price.min(HIGHEST_PRICE),
-            temperature: REPAIR_TEMPERATURE,
+            price_of_wrong_bit: pace.price(self.repair_rounds),
+            temperature: pace.temperature(),
             stop_when_exact: true,
         };
         self.repair_rounds += 1;

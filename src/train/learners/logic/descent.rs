@@ -6,6 +6,7 @@
 //! neural cellular automata" (2020), since many ticks make it vanish or explode.
 
 use super::plan::LogicLearner;
+use super::trees::rewire;
 use crate::cancel;
 use crate::circuit::Logic;
 use crate::model::Relaxed;
@@ -22,6 +23,9 @@ const STRIDE: usize = 20;
 const MOST_EMPHASIS: f32 = 10.0;
 /// The share of a value's running error that each stride renews.
 const FORGETTING: f32 = 0.18;
+
+/// Adam's β₂ where gates keep getting new operands, to which old gradients do not apply.
+const MEMORY_WHILE_REWIRING: f32 = 0.9;
 
 #[derive(Serialize, Deserialize)]
 pub struct Descent {
@@ -78,6 +82,12 @@ impl Descent {
     /// Takes a few steps, and looks at the hardened network.
     pub fn advance(&mut self, learner: &LogicLearner) -> StrideLosses {
         let spec = &learner.task.spec;
+        if self.step > 0
+            && let Some(fresh) = learner.fresh_leaves(hash(&[self.key, self.step as u64]))
+        {
+            rewire(&mut self.network, &mut self.parameters, &fresh);
+            self.workbenches.clear();
+        }
         if self.workbenches.is_empty() {
             self.set_up(learner);
         }
@@ -147,7 +157,11 @@ impl Descent {
         let plan = &training.descent;
         let adam = AdamPlan {
             rate: plan.rate,
-            square_memory: AdamPlan::SHORT_MEMORY,
+            square_memory: if learner.rewires() {
+                MEMORY_WHILE_REWIRING
+            } else {
+                AdamPlan::SHORT_MEMORY
+            },
             weight_decay: plan.weight_decay,
         };
         let end = training.steps.min(self.step + STRIDE);

@@ -14,6 +14,7 @@ use crate::train::options::Options;
 use crate::train::recipe::{
     LogicPlan, NetworkPlan, PictureMethod, PictureRecipe, TableRecipe, Training,
 };
+use crate::train::search::RepairPace;
 use crate::train::tasks::ExactTask;
 use crate::train::tasks::picture::PictureTask;
 use rand::RngExt;
@@ -304,6 +305,25 @@ impl LogicLearner {
             .iter()
             .map(|_| Lit::input(random.random_range(0..taps)));
         Some(Builder::new(taps).finish(outputs.collect()))
+    }
+
+    /// Whether descent draws idle leaves afresh. A model that it starts from may be no trees.
+    pub(super) fn rewires(&self) -> bool {
+        matches!(self.origin, AttemptOrigin::Trees { shape, from: None, .. } if shape.rewires)
+    }
+
+    /// A network to take those from, if so.
+    pub(super) fn fresh_leaves(&self, key: u64) -> Option<Relaxed> {
+        self.rewires()
+            .then(|| self.network(1, &mut crate::random::stream(&[key])))?
+    }
+
+    pub(super) fn pace(&self) -> RepairPace {
+        match self.origin {
+            _ if self.task.spec.is_noisy() => RepairPace::InNoise,
+            AttemptOrigin::Wires(_) => RepairPace::FromWires,
+            _ => RepairPace::FromCircuit,
+        }
     }
 
     pub(super) fn is_descent_alone(&self) -> bool {

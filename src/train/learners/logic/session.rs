@@ -227,12 +227,12 @@ impl Session {
             if search.repair_rounds >= rounds {
                 return Phase::Fresh;
             }
-            search.repair(spec);
+            search.repair(spec, learner.pace());
         } else {
             if search.prune_rounds == 0 {
                 self.record.gates_before_pruning = gates;
             }
-            let rounds = learner.training.prune_rounds;
+            let rounds = learner.pace().pruning(learner.training.prune_rounds);
             report("prune", search.prune_rounds, rounds);
             if search.prune_rounds >= rounds {
                 return Phase::Done;

@@ -8,16 +8,22 @@
 use crate::circuit::Automaton;
 use crate::model::{Relaxed, SoftGate};
 use crate::random::Random;
+use crate::train::engine::Parameters;
 use crate::train::learners::wiring::with_first_logits;
 use crate::train::recipe::{DescentPlan, Training};
 use rand::RngExt;
 use rand::seq::SliceRandom;
+
+/// A leaf is idle if it can move its tree's root by less than this.
+const LEAST_INFLUENCE: f32 = 0.1;
 
 /// The levels of gates in a tree.
 #[derive(Clone, Copy, Debug)]
 pub struct TreeShape {
     visible: u32,
     hidden: u32,
+    /// Whether leaves that have no effect are drawn afresh as descent goes on.
+    pub rewires: bool,
 }
 
 /// Trees, and how they are trained.
@@ -39,6 +45,7 @@ impl TreePlan {
             shape: TreeShape {
                 visible: 7,
                 hidden: 3,
+                rewires: false,
             },
             training: Training {
                 descent,
@@ -48,24 +55,26 @@ impl TreePlan {
         }
     }
 
-    /// From noise, only a tiny circuit is right on every draw. An attempt finds one soon or never.
+    /// From noise, only a tiny circuit is right on every draw. It has few gates but needs the right
+    /// taps, and an attempt finds it soon or never.
     pub fn for_noise(usual: Training) -> Self {
         let descent = DescentPlan {
             pass_logit: 3.0,
             noise: 1.0,
             rate: 0.4,
-            weight_decay: 0.02,
+            weight_decay: 0.04,
             ..usual.descent
         };
         Self {
             shape: TreeShape {
                 visible: 4,
                 hidden: 4,
+                rewires: true,
             },
             training: Training {
                 descent,
-                steps: 300,
-                attempts: 1000,
+                steps: 600,
+                attempts: 200,
                 ..usual
             },
         }
@@ -114,5 +123,35 @@ impl TreeShape {
             outputs,
         };
         with_first_logits(network, descent, random)
+    }
+}
+
+/// Gives the idle leaves of `network` those of `fresh`, which has the same shape. A gate whose two
+/// leaves are idle starts again altogether.
+pub fn rewire(network: &mut Relaxed, parameters: &mut Parameters, fresh: &Relaxed) {
+    let coefficients = parameters.mixture().coefficients;
+    let mut influence = vec![0.0; network.inputs + network.gates.len()];
+    for &root in &network.outputs {
+        influence[root as usize] = 1.0;
+    }
+    let width = network.form.width();
+    for (number, gate) in network.gates.iter_mut().enumerate().rev() {
+        let [_, of_a, of_b, of_both] = coefficients[number];
+        let own = influence[network.inputs + number];
+        let [a, b] = [of_a, of_b].map(|slope| own * slope.abs().max((slope + of_both).abs()));
+        if gate.a as usize >= network.inputs {
+            influence[gate.a as usize] = a;
+            influence[gate.b as usize] = b;
+            continue;
+        }
+        if a < LEAST_INFLUENCE {
+            gate.a = fresh.gates[number].a;
+        }
+        if b < LEAST_INFLUENCE {
+            gate.b = fresh.gates[number].b;
+        }
+        if a.max(b) < LEAST_INFLUENCE {
+            parameters.reset(number, &fresh.logits[number * width..][..width]);
+        }
     }
 }
