@@ -1,7 +1,7 @@
 use crate::{figure, header, median, number_after, output_of, shared, timed};
 use gatefold::Result;
 use gatefold::task::Rule;
-use gatefold::train::{EcaMethod, Given, Options, Recipe, Study, train};
+use gatefold::train::{EcaMethod, Given, Options, PictureMethod, Recipe, RecipeKind, Study, train};
 use rand::{RngExt, SeedableRng};
 
 /// The preset, with the article's picture if that is at hand.
@@ -59,63 +59,86 @@ pub fn steps() -> Result<()> {
     Ok(())
 }
 
-pub fn seeds() -> Result<()> {
-    header(
-        "Training with default settings",
-        &[
-            "Task",
-            "Exact",
-            "Median s",
-            "Slowest s",
-            "Median gates",
-            "Fewest gates",
-        ],
+const TRAINING_COLUMNS: [&str; 6] = [
+    "Task",
+    "Exact",
+    "Median s",
+    "Slowest s",
+    "Median gates",
+    "Most gates",
+];
+
+/// Trains each of `recipes` with its number as the seed, and prints a row for them all.
+fn print_trainings(name: &str, recipes: &[Recipe]) -> Result<()> {
+    let mut exact = 0;
+    let mut seconds = Vec::new();
+    let mut gates = Vec::new();
+    for (recipe, seed) in recipes.iter().zip(0..) {
+        let options = Options {
+            seed,
+            ..Options::default()
+        };
+        let (taken, design) = timed(|| train(recipe, &options, &|_| {}));
+        let design = design?;
+        exact += usize::from(design.record().is_some_and(|record| record.succeeded));
+        seconds.push(taken);
+        gates.push(design.circuit.gate_count() as f64);
+    }
+    let [slowest, most] =
+        [&seconds, &gates].map(|values| values.iter().copied().fold(0.0, f64::max));
+    println!(
+        "| {name} | {exact} of {} | {} | {} | {} | {most} |",
+        recipes.len(),
+        figure(median(seconds)),
+        figure(slowest),
+        median(gates)
     );
+    Ok(())
+}
+
+const PICTURES: [&str; 4] = ["checkerboard", "checkerboard-async", "lizard", "colour"];
+const SEEDS: usize = 10;
+
+pub fn seeds() -> Result<()> {
+    header("Training with default settings", &TRAINING_COLUMNS);
+    print_trainings("life", &vec![recipe("life")?; 2 * SEEDS])?;
     let mut random = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(0);
     let drawn = std::iter::repeat_with(|| Rule::LifeLike {
         birth: random.random_range(0..512),
         survival: random.random_range(0..512),
     });
-    let rules: Vec<Rule> = drawn.take(20).chain(["B1357/S1357".parse()?]).collect();
-    for (name, count) in [
-        ("life", 20),
-        ("20 random rules and parity", 21),
-        ("checkerboard", 20),
-        ("checkerboard-async", 10),
-        ("lizard", 10),
-        ("colour", 10),
-    ] {
-        let (mut exact, mut seconds, mut gates) = (0, Vec::new(), Vec::new());
-        for (seed, rule) in (0..).zip(&rules[..count]) {
-            let mut recipe = recipe(if count == rules.len() { "life" } else { name })?;
-            if count == rules.len() {
-                recipe.set_rule(rule.clone())?;
-            }
-            let (taken, design) = timed(|| {
-                train(
-                    &recipe,
-                    &Options {
-                        seed,
-                        ..Options::default()
-                    },
-                    &|_| {},
-                )
-            });
-            let design = design?;
-            exact += usize::from(design.record().is_some_and(|record| record.succeeded));
-            seconds.push(taken);
-            gates.push(design.circuit.gate_count() as f64);
+    let mut of_rules = Vec::new();
+    for rule in drawn.take(20).chain(["B1357/S1357".parse()?]) {
+        of_rules.push_mut(recipe("life")?).set_rule(rule)?;
+    }
+    print_trainings("20 random rules and parity", &of_rules)?;
+    for name in PICTURES {
+        print_trainings(name, &vec![recipe(name)?; SEEDS])?;
+    }
+    Ok(())
+}
+
+pub fn descent() -> Result<()> {
+    header("Descent alone", &TRAINING_COLUMNS);
+    for name in PICTURES {
+        let mut recipe = recipe(name)?;
+        if let RecipeKind::Picture(picture) = &mut recipe.kind {
+            picture.method = Some(PictureMethod::Descent);
         }
-        let (slowest, fewest) = (
-            seconds.iter().copied().fold(0.0, f64::max),
-            gates.iter().copied().fold(f64::MAX, f64::min),
-        );
-        println!(
-            "| {name} | {exact} of {count} | {} | {} | {} | {fewest} |",
-            figure(median(seconds)),
-            figure(slowest),
-            median(gates)
-        );
+        print_trainings(name, &vec![recipe; SEEDS])?;
+    }
+    Ok(())
+}
+
+pub fn growth() -> Result<()> {
+    header("Emoji that grow, stay and heal", &TRAINING_COLUMNS);
+    for name in ["gecko", "fish", "ladybird", "tree", "butterfly", "pretzel"] {
+        let Some(path) = shared(&format!("data/emoji/{name}.png")) else {
+            continue;
+        };
+        let mut recipe = Recipe::load("grow")?;
+        recipe.set_target(Given::File(path.into()))?;
+        print_trainings(name, &[recipe])?;
     }
     Ok(())
 }

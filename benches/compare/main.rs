@@ -87,7 +87,7 @@ fn figure(value: impl Into<Option<f64>>) -> String {
 
 fn main() -> gatefold::Result<()> {
     type Section = fn() -> gatefold::Result<()>;
-    let sections: [(&str, Section); 20] = [
+    let sections: [(&str, Section); 22] = [
         ("life", kernels::life),
         ("pictures", kernels::pictures),
         ("plane", plane::patterns),
@@ -104,6 +104,8 @@ fn main() -> gatefold::Result<()> {
         ("pixels", images::inference),
         ("steps", learning::steps),
         ("seeds", learning::seeds),
+        ("descent", learning::descent),
+        ("growth", learning::growth),
         ("study", learning::study),
         ("pairs", computations::grids),
         ("arc", computations::puzzles),

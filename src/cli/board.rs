@@ -26,8 +26,9 @@ pub struct BoardArgs {
     /// Then take this many ticks
     #[arg(long, default_value_t = 0, value_name = "N")]
     steps: u32,
-    /// The classifier that the board holds, which says how rows are sent
-    #[arg(long, value_name = "FILE", requires_all = ["inputs", "output"])]
+    /// What the board holds: a classifier, which says how rows are sent, or a grown picture, which has
+    /// its colours
+    #[arg(long, value_name = "FILE", requires = "output")]
     model: Option<String>,
     /// The rows for it to classify
     #[arg(long, value_name = "FILE", requires = "model")]
@@ -89,7 +90,17 @@ impl BoardArgs {
         })
     }
 
-    fn plan_automaton(self, request: &mut Request) -> Result<Work> {
+    fn plan_automaton(mut self, request: &mut Request) -> Result<Work> {
+        if let Some(model) = &self.model {
+            let inks = request.source(model)?.task.inks;
+            let is_read = inks.is_some() && self.show.is_none();
+            request.accept_if(
+                &["model"],
+                is_read,
+                "is for --inputs, or for the colours of a grown picture in place of --show",
+            );
+            self.show = self.show.or(inks.map(Show::Inks));
+        }
         request.accept_if(&["header", "any_range"], false, "is for --inputs");
         let output = self.output.map(|path| OutputChoice {
             path,

@@ -62,6 +62,15 @@ fn every_architecture_matches_the_model_and_is_clean() {
         ("B36/S23", "--size 8x3 --arch frame --lanes 2 --ticks 5"),
         (
             "B36/S23",
+            "--size 8x5 --arch frame --lanes 2 --update-probability 0.4 --seed 2",
+        ),
+        (
+            "wide.json",
+            "--size 5x3 --arch frame --board --boundary zero --update-probability 0.7",
+        ),
+        ("W110", "--size 9 --arch frame --update-probability 0.5"),
+        (
+            "B36/S23",
             "--size 8x5 --arch frame --lanes 4 --ticks 2 --boundary zero",
         ),
         ("checkerboard.json", "--size 16x16"),

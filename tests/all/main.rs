@@ -15,6 +15,7 @@ mod documents;
 mod formats;
 mod golly;
 mod graphs;
+mod growth;
 mod hardware;
 mod images;
 mod library;

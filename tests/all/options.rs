@@ -11,12 +11,13 @@ const VALUES: &str = "alloc=random alloc-per=sample any-range any-rule arch=fram
     ticks=2 time-limit=0 update-probability=0.5 updates=port view=summary visible=1 \
     differences each flip=1 gap=2 graph=edges.txt \
     class-weights=0=9 ignore=b luts=3 no-std packed=rows.hex probabilities regression \
-    augment=vflip convolution=tables=2 convolutional group=a groups=groups.npy resize=4x4";
+    colours=2 augment=vflip convolution=tables=2 convolutional group=a groups=groups.npy resize=4x4";
 /// Options that permit something, or set how hard to try, and so need not change a result.
 const SETTINGS: &str =
     "any-range classes conflicts effort force goal help json output resume seed threads time-limit";
 
-const COMMANDS: [&str; 33] = [
+const COMMANDS: [&str; 34] = [
+    "train grow --size 5 -o m.json",
     "run N5:B13/S024 --graph edges.txt --steps 2 --history -o s.npy",
     "run 345/2/4 --size 9x9 --steps 2 -o s.npy",
     "emit N5:B2/S13 --graph edges.txt --to verilog -o hdl",

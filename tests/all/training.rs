@@ -394,3 +394,38 @@ fn circuits_from_elsewhere_import_and_prune() {
         assert_eq!(folder.run("run small.json")["wrong"][0], 0);
     }
 }
+
+#[test]
+fn a_picture_says_which_method_learned_it() {
+    let folder = Folder::new();
+    folder.write(
+        "hook.cells",
+        ".......\n.OOOO..\n.O..O..\n...OO..\n...O...\n...O.O.\n.......",
+    );
+    folder.write(
+        "hook.toml",
+        "[task]\ntarget = 'hook.cells'\nticks = 5\n[training]\nprune_rounds = 1",
+    );
+    for (option, method, title) in [
+        ("", "search", "with no gradient steps"),
+        ("--method descent", "descent", "which found the circuit"),
+        ("--iterations 1", "search", "which left wrong bits"),
+    ] {
+        let summary = folder.run(&format!("train hook.toml {option} --plot p.svg -o m.json"));
+        assert_eq!(summary["method"], method);
+        assert_eq!(summary["steps"] == 0, option.is_empty());
+        assert_eq!(summary["repair_edits"] == 0, method == "descent");
+        assert!(folder.text("p.svg").contains(title), "{option}");
+        let is_drawn_soft = folder.run("run m.json --soft")["wrong"][0] == 0;
+        assert_eq!(is_drawn_soft, option != "--iterations 1");
+    }
+    folder.refuses(
+        "train hook.toml --method search --iterations 5 -o m.json",
+        "no layers, gradient steps",
+    );
+    let missed = folder.exits(
+        1,
+        "train hook.toml --method descent --iterations 1 -o missed.json",
+    );
+    assert_eq!(missed["repair_edits"], 0);
+}

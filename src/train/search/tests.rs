@@ -80,7 +80,7 @@ fn repair_reaches_an_exact_circuit_and_pruning_the_smallest() {
     let mut search = Search::new(constant_zero(), &spec, 0);
     while search.best.is_none() {
         assert!(search.repair_rounds < 50);
-        search.repair(&spec, RepairPace::FromCircuit);
+        search.repair(&spec, super::RepairPace::FromCircuit);
     }
     for _ in 0..5 {
         search.prune(&spec, 5);
