@@ -26,7 +26,7 @@ fn pages_that_need_only_gatefold() {
         "docs/recipes.md",
         "docs/non-uniform.md",
         "docs/classifiers.md",
-        "docs/images.md",
+        "docs/images.md", "docs/growing.md",
         "docs/patterns.md",
         "docs/rules.md",
         "docs/graphs.md",
