@@ -59,8 +59,8 @@ impl TrainArgs {
         request.accept(&["seed"]);
         request.accept_if(
             &["boundary"],
-            recipe.kind.is_automaton(),
-            "is for an automaton",
+            recipe.kind.is_automaton() && !grows,
+            "is for an automaton, except that `grow` always has a zero boundary",
         );
         let descends = match &recipe.kind {
             RecipeKind::Rule(rule) => !rule.counts(&options),

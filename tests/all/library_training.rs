@@ -133,6 +133,7 @@ fn what_a_recipe_cannot_take_is_refused() {
 fn cancelled_training_gives_its_best_model_so_far() {
     for (preset, stage) in [
         ("lizard", "descend"),
+        ("lizard", "repair"),
         ("life", "prune"),
         ("classifier", "descend"),
         ("classifier", "survey"),
@@ -140,6 +141,9 @@ fn cancelled_training_gives_its_best_model_so_far() {
         let mut recipe = Recipe::load(preset).unwrap();
         if let (RecipeKind::Classifier(classifier), "descend") = (&mut recipe.kind, stage) {
             classifier.method = Some(gatefold::model::Method::Descent);
+        }
+        if let (RecipeKind::Picture(picture), "descend") = (&mut recipe.kind, stage) {
+            picture.method = Some(gatefold::train::PictureMethod::Descent);
         }
         let cancel = Cancel::new();
         let late_updates = AtomicUsize::new(0);
@@ -152,7 +156,7 @@ fn cancelled_training_gives_its_best_model_so_far() {
         let design = cancel.run(|| train(&recipe, &Options::default(), &watch));
         let design = design.unwrap();
         let record = design.record().unwrap();
-        let has_learned = record.steps > 0 || record.luts > Some(0);
+        let has_learned = record.steps > 0 || record.luts > Some(0) || !record.rounds.is_empty();
         assert!(has_learned && !record.succeeded, "{preset}");
         assert_eq!(late_updates.into_inner(), 0, "{preset}");
         if stage == "prune" {
