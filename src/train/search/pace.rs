@@ -9,8 +9,6 @@ const PRICE_IN_NOISE: f64 = 0.01;
 /// From wires, the price takes so many rounds to come up to the usual one, rising by so much.
 const CHEAP_ROUNDS: usize = 9;
 const CHEAP_RISE: f64 = 1.15;
-/// And what it finds needs only one in so many rounds of pruning.
-const PRUNING_ONE_IN: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RepairPace {
@@ -43,14 +41,6 @@ impl RepairPace {
         match self {
             Self::FromWires => 0.15,
             Self::FromCircuit | Self::InNoise => 0.2,
-        }
-    }
-
-    /// The rounds of pruning that follow, of the recipe's.
-    pub fn pruning(self, rounds: usize) -> usize {
-        match self {
-            Self::FromWires => rounds.div_ceil(PRUNING_ONE_IN),
-            Self::FromCircuit | Self::InNoise => rounds,
         }
     }
 }

@@ -326,6 +326,16 @@ impl LogicLearner {
         }
     }
 
+    /// What a search grows from a seed is nearly as small as pruning makes it, so it gets fewer rounds.
+    pub(super) fn prune_rounds(&self) -> usize {
+        const ONE_IN: usize = 6;
+        let rounds = self.training.prune_rounds;
+        if self.pace() == RepairPace::FromWires && self.task.setting.start == Start::Seed {
+            return rounds.div_ceil(ONE_IN);
+        }
+        rounds
+    }
+
     pub(super) fn is_descent_alone(&self) -> bool {
         self.stages == LearningStages::NoRepair
     }

@@ -232,7 +232,7 @@ impl Session {
             if search.prune_rounds == 0 {
                 self.record.gates_before_pruning = gates;
             }
-            let rounds = learner.pace().pruning(learner.training.prune_rounds);
+            let rounds = learner.prune_rounds();
             report("prune", search.prune_rounds, rounds);
             if search.prune_rounds >= rounds {
                 return Phase::Done;
